@@ -1,0 +1,1 @@
+//! Loop and range analysis, on any SSA form.

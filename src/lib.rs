@@ -1,0 +1,22 @@
+//! The middle of a GPU shader compiler.
+
+#![no_std]
+#![deny(unsafe_code)]
+#![allow(dead_code, unused_imports)]
+
+#[cfg(test)]
+extern crate std;
+#[cfg(test)]
+mod testing;
+
+mod error;
+mod mem;
+
+mod op;
+
+mod graph;
+
+mod analysis;
+
+pub use error::{Error, ErrorKind, Place, Result};
+pub use mem::Arena;

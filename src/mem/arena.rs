@@ -1,0 +1,380 @@
+//! The arena, and the one vector type that lives in it. All of the core's `unsafe` is here.
+//!
+//! Memory is a list of chunks: the caller's buffer, or pieces taken from `bumpalo`. Two stacks share
+//! them. The IR grows up from the start of a chunk, and scratch grows down from its end.
+//!
+//! ```text
+//! | Chunk | data Tag | data Tag | ->   free   <- | Tag data | Tag data |
+//! ```
+//!
+//! Allocating bumps a pointer. Freeing only marks the block's tag, and a stack shrinks once its top
+//! blocks are marked. So a pass gives back all its scratch by dropping it, in any order, and no
+//! scope or mark has to be trusted for safety.
+
+#![allow(unsafe_code)]
+
+use core::alloc::Layout;
+use core::cell::Cell;
+use core::marker::PhantomData;
+use core::mem::MaybeUninit;
+use core::ops::{Deref, DerefMut};
+use core::ptr::{self, NonNull};
+
+use allocator_api2::alloc::{AllocError, Allocator};
+
+use crate::error::{Error, Result};
+
+/// The alignment of every block, and the size of a tag.
+const GRAIN: usize = 16;
+
+/// Sits at the end of a block that faces the free middle.
+#[repr(C, align(16))]
+struct Tag {
+    /// The size of the block, tag included.
+    size: usize,
+    is_free: bool,
+}
+
+/// The head of a chunk. `start <= tops[Ir] <= tops[Scratch] <= end`, and all are multiples of `GRAIN`.
+#[repr(C, align(16))]
+struct Chunk {
+    bases: [*mut u8; 2],
+    tops: [*mut u8; 2],
+    previous: *mut Chunk,
+    next: *mut Chunk,
+}
+
+impl Chunk {
+    /// Lays a chunk over `size` bytes at `start`. Null if they are too few.
+    ///
+    /// # Safety
+    /// The bytes must be writable, and used by nothing else while the chunk is.
+    unsafe fn create(start: *mut u8, size: usize, previous: *mut Chunk) -> *mut Chunk {
+        let padding = start.addr().wrapping_neg() % GRAIN;
+        let Some(room) = size.checked_sub(padding + size_of::<Chunk>()) else { return ptr::null_mut() };
+        // SAFETY: the padding, the head and `room` all lie within the `size` bytes.
+        unsafe {
+            let chunk = start.add(padding).cast::<Chunk>();
+            let low = chunk.add(1).cast::<u8>();
+            let bases = [low, low.add(room / GRAIN * GRAIN)];
+            chunk.write(Chunk { bases, tops: bases, previous, next: ptr::null_mut() });
+            chunk
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum End {
+    Ir,
+    Scratch,
+}
+
+/// Holds a module and everything computed from it.
+///
+/// An arena is used by one thread at a time. Separate arenas share nothing.
+pub struct Arena<'buffer> {
+    /// For each end, the chunk that holds its top. It has no block in any later chunk.
+    current: [Cell<*mut Chunk>; 2],
+    used: Cell<usize>,
+    peak: Cell<usize>,
+    limit: usize,
+    #[cfg(feature = "heap")]
+    heap: Option<bumpalo::Bump>,
+    buffer: PhantomData<&'buffer mut [u8]>,
+}
+
+// SAFETY: the arena owns its chunks, and whatever points into them borrows the arena.
+unsafe impl Send for Arena<'_> {}
+
+impl<'buffer> Arena<'buffer> {
+    /// An arena that grows on the heap as needed.
+    #[cfg(feature = "heap")]
+    pub fn on_heap() -> Self {
+        Self::on_heap_up_to(usize::MAX)
+    }
+
+    /// An arena that grows on the heap, and is full once `limit` bytes are in use.
+    #[cfg(feature = "heap")]
+    pub fn on_heap_up_to(limit: usize) -> Self {
+        Self { limit, heap: Some(bumpalo::Bump::new()), ..Self::in_buffer(&mut []) }
+    }
+
+    /// An arena that uses `buffer` and nothing else.
+    pub fn in_buffer(buffer: &'buffer mut [MaybeUninit<u8>]) -> Self {
+        // SAFETY: the buffer is borrowed exclusively for as long as the arena lives.
+        let chunk = unsafe { Chunk::create(buffer.as_mut_ptr().cast(), buffer.len(), ptr::null_mut()) };
+        Self {
+            current: [Cell::new(chunk), Cell::new(chunk)],
+            used: Cell::new(0),
+            peak: Cell::new(0),
+            limit: usize::MAX,
+            #[cfg(feature = "heap")]
+            heap: None,
+            buffer: PhantomData,
+        }
+    }
+
+    /// The most bytes that were ever in use at once, gaps between live blocks included.
+    ///
+    /// The same work fits a buffer that is 80 bytes larger than this.
+    pub fn peak(&self) -> usize {
+        self.peak.get()
+    }
+
+    /// For what lives as long as the module.
+    pub(crate) fn ir(&self) -> Region<'_> {
+        Region { arena: self, end: End::Ir }
+    }
+
+    /// For analysis results, and for what a pass drops when it ends.
+    pub(crate) fn scratch(&self) -> Region<'_> {
+        Region { arena: self, end: End::Scratch }
+    }
+
+    /// A new last chunk with room for a block of `size` bytes.
+    #[cold]
+    fn add_chunk(&self, size: usize, last: *mut Chunk) -> Result<*mut Chunk> {
+        #[cfg(feature = "heap")]
+        if let Some(heap) = &self.heap {
+            const SMALLEST_CHUNK: usize = 64 << 10;
+            let size = size.saturating_add(size_of::<Chunk>()).max(self.used.get()).max(SMALLEST_CHUNK);
+            let layout = Layout::from_size_align(size, GRAIN).map_err(|_| Error::OUT_OF_MEMORY)?;
+            let memory = heap.try_alloc_layout(layout).map_err(|_| Error::OUT_OF_MEMORY)?;
+            // SAFETY: the memory is fresh and lives as long as `heap`; `last` is null or a live chunk.
+            unsafe {
+                let chunk = Chunk::create(memory.as_ptr(), size, last);
+                match last.as_mut() {
+                    Some(last) => last.next = chunk,
+                    None => self.current.iter().for_each(|current| current.set(chunk)),
+                }
+                return Ok(chunk);
+            }
+        }
+        let _ = (size, last);
+        Err(Error::OUT_OF_MEMORY)
+    }
+}
+
+/// One end of an arena: a place to allocate from.
+#[derive(Clone, Copy)]
+pub(crate) struct Region<'a> {
+    arena: &'a Arena<'a>,
+    end: End,
+}
+
+/// The size of the block that holds `bytes`. It saturates to a size that no arena can give.
+fn block_size(bytes: usize) -> usize {
+    bytes.saturating_add(2 * GRAIN - 1) / GRAIN * GRAIN
+}
+
+impl Region<'_> {
+    fn take(self, bytes: usize) -> Result<NonNull<u8>> {
+        let (arena, size) = (self.arena, block_size(bytes));
+        let used = arena.used.get().checked_add(size).filter(|&used| used <= arena.limit);
+        let used = used.ok_or(Error::OUT_OF_MEMORY)?;
+        let (mut chunk, mut last) = (arena.current[self.end as usize].get(), ptr::null_mut());
+        // SAFETY: chunks live as long as the arena, and the block is cut from between the two tops.
+        unsafe {
+            while !chunk.is_null() && (*chunk).tops[1].addr() - (*chunk).tops[0].addr() < size {
+                (last, chunk) = (chunk, (*chunk).next);
+            }
+            if chunk.is_null() {
+                chunk = arena.add_chunk(size, last)?;
+            }
+            arena.current[self.end as usize].set(chunk);
+            arena.used.set(used);
+            arena.peak.set(arena.peak.get().max(used));
+            let top = &mut (*chunk).tops[self.end as usize];
+            let (data, new_top) = match self.end {
+                End::Ir => (*top, top.add(size)),
+                End::Scratch => (top.sub(size - GRAIN), top.sub(size)),
+            };
+            *top = new_top;
+            self.top_tag(new_top).write(Tag { size, is_free: false });
+            Ok(NonNull::new_unchecked(data))
+        }
+    }
+
+    /// The tag of the block that ends at `top`.
+    fn top_tag(self, top: *mut u8) -> *mut Tag {
+        if self.end == End::Ir { top.wrapping_sub(GRAIN).cast() } else { top.cast() }
+    }
+
+    /// # Safety
+    /// `data` must come from `take(bytes)` on this region, and is not used again.
+    unsafe fn give_back(self, data: NonNull<u8>, bytes: usize) {
+        let (arena, end) = (self.arena, self.end as usize);
+        // SAFETY: each tag that is read belongs to a block between a chunk's base and its top.
+        unsafe {
+            let tag = if self.end == End::Ir { data.add(block_size(bytes) - GRAIN) } else { data.sub(GRAIN) };
+            (*tag.cast::<Tag>().as_ptr()).is_free = true;
+            loop {
+                let chunk = &mut *arena.current[end].get();
+                let top = chunk.tops[end];
+                if top == chunk.bases[end] {
+                    if chunk.previous.is_null() {
+                        return;
+                    }
+                    arena.current[end].set(chunk.previous);
+                    continue;
+                }
+                let Tag { size, is_free: true } = self.top_tag(top).read() else { return };
+                chunk.tops[end] = if self.end == End::Ir { top.sub(size) } else { top.add(size) };
+                arena.used.set(arena.used.get() - size);
+            }
+        }
+    }
+}
+
+// SAFETY: blocks stay valid and apart until they are given back, and copies of a region are the same region.
+unsafe impl Allocator for Region<'_> {
+    fn allocate(&self, layout: Layout) -> Result<NonNull<[u8]>, AllocError> {
+        if layout.align() > GRAIN {
+            return Err(AllocError);
+        }
+        let data = self.take(layout.size()).map_err(|_| AllocError)?;
+        Ok(NonNull::slice_from_raw_parts(data, layout.size()))
+    }
+
+    unsafe fn deallocate(&self, data: NonNull<u8>, layout: Layout) {
+        // SAFETY: the caller passes what `allocate` returned, with its layout.
+        unsafe { self.give_back(data, layout.size()) }
+    }
+}
+
+/// A vector in an arena. Growth can fail, and leaves the old block as a gap, so size it beforehand.
+pub(crate) struct Vec<'a, T> {
+    /// The first `len` of `capacity` items are initialized. Dangling while `capacity` is zero.
+    data: NonNull<T>,
+    len: usize,
+    capacity: usize,
+    region: Region<'a>,
+    items: PhantomData<T>,
+}
+
+impl<'a, T> Vec<'a, T> {
+    pub fn new(region: Region<'a>) -> Self {
+        const { assert!(align_of::<T>() <= GRAIN && size_of::<T>() > 0) };
+        Self { data: NonNull::dangling(), len: 0, capacity: 0, region, items: PhantomData }
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    /// Makes room for `more` items and no others.
+    pub fn reserve_exact(&mut self, more: usize) -> Result {
+        if more <= self.capacity - self.len {
+            return Ok(());
+        }
+        let capacity = self.len.saturating_add(more);
+        let data = self.region.take(capacity.saturating_mul(size_of::<T>()))?.cast();
+        // SAFETY: the new block is apart from the old one and holds more than `len` items.
+        unsafe {
+            self.data.copy_to_nonoverlapping(data, self.len);
+            self.release();
+        }
+        (self.data, self.capacity) = (data, capacity);
+        Ok(())
+    }
+
+    /// Makes room for `more` items, and for growth by half.
+    #[inline(always)]
+    pub fn reserve(&mut self, more: usize) -> Result {
+        if more <= self.capacity - self.len { Ok(()) } else { self.grow(more) }
+    }
+
+    #[cold]
+    fn grow(&mut self, more: usize) -> Result {
+        self.reserve_exact(more.max(self.len / 2).max(8))
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, item: T) -> Result {
+        self.reserve(1)?;
+        // SAFETY: there is room for one more.
+        unsafe { self.data.add(self.len).write(item) };
+        self.len += 1;
+        Ok(())
+    }
+
+    #[inline]
+    pub fn pop(&mut self) -> Option<T> {
+        self.len = self.len.checked_sub(1)?;
+        // SAFETY: the item was initialized, and the vector has let go of it.
+        Some(unsafe { self.data.add(self.len).read() })
+    }
+
+    /// # Safety
+    /// The block is not used again.
+    unsafe fn release(&mut self) {
+        if self.capacity != 0 {
+            // SAFETY: the block came from `take` with this size.
+            unsafe { self.region.give_back(self.data.cast(), self.capacity * size_of::<T>()) }
+        }
+    }
+}
+
+impl<T: Copy> Vec<'_, T> {
+    #[inline]
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
+    /// Grows with copies of `item`, or shrinks, to `len` items.
+    #[inline]
+    pub fn resize(&mut self, len: usize, item: T) -> Result {
+        self.reserve(len.saturating_sub(self.len))?;
+        for index in self.len..len {
+            // SAFETY: there is room for `len` items.
+            unsafe { self.data.add(index).write(item) };
+        }
+        self.len = len;
+        Ok(())
+    }
+
+    #[inline]
+    pub fn extend_from_slice(&mut self, items: &[T]) -> Result {
+        self.extend_mapped(items, |item| item)
+    }
+
+    /// Appends `map` of each item.
+    #[inline(always)]
+    pub fn extend_mapped<U: Copy>(&mut self, items: &[U], mut map: impl FnMut(U) -> T) -> Result {
+        self.reserve(items.len())?;
+        for (index, &item) in items.iter().enumerate() {
+            // SAFETY: there is room for all of `items`.
+            unsafe { self.data.add(self.len + index).write(map(item)) };
+        }
+        self.len += items.len();
+        Ok(())
+    }
+}
+
+impl<T> Deref for Vec<'_, T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        // SAFETY: the first `len` items are initialized.
+        unsafe { core::slice::from_raw_parts(self.data.as_ptr(), self.len) }
+    }
+}
+
+impl<T> DerefMut for Vec<'_, T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T] {
+        // SAFETY: as for `deref`, and the vector owns its block.
+        unsafe { core::slice::from_raw_parts_mut(self.data.as_ptr(), self.len) }
+    }
+}
+
+impl<T> Drop for Vec<'_, T> {
+    fn drop(&mut self) {
+        // SAFETY: the items and the block are not used again.
+        unsafe {
+            ptr::drop_in_place::<[T]>(&mut **self);
+            self.release();
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Hash tables, for interning and for sparse keys. Neither can be iterated, so nothing depends on hash order.
+
+use hashbrown::HashTable;
+
+use super::Region;
+use crate::error::{Error, Result};
+
+/// Hashes a sequence of words.
+#[inline]
+pub(crate) fn hash_words(words: impl IntoIterator<Item = u32>) -> u32 {
+    words.into_iter().fold(0x811C_9DC5, |hash, word| {
+        let product = u64::from(hash ^ word) * 0x9E37_79B1;
+        product as u32 ^ (product >> 32) as u32
+    })
+}
+
+/// The table reads a hash at both ends.
+#[inline]
+fn widen(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+/// Finds items, usually handles, whose keys are stored elsewhere.
+pub(crate) struct HashIndex<'a, T>(HashTable<(u32, T), Region<'a>>);
+
+impl<'a, T: Copy> HashIndex<'a, T> {
+    pub fn new(region: Region<'a>) -> Self {
+        Self(HashTable::new_in(region))
+    }
+
+    #[inline]
+    pub fn reserve(&mut self, more: usize) -> Result {
+        self.0.try_reserve(more, |entry| widen(entry.0)).map_err(|_| Error::OUT_OF_MEMORY)
+    }
+
+    #[inline]
+    pub fn find(&self, hash: u32, mut matches: impl FnMut(T) -> bool) -> Option<T> {
+        self.0.find(widen(hash), |entry| entry.0 == hash && matches(entry.1)).map(|entry| entry.1)
+    }
+
+    /// Adds an item that `find` does not find.
+    pub fn insert(&mut self, hash: u32, item: T) -> Result {
+        self.reserve(1)?;
+        self.0.insert_unique(widen(hash), (hash, item), |entry| widen(entry.0));
+        Ok(())
+    }
+}
+
+/// A map whose key is `N` words.
+pub(crate) struct Map<'a, const N: usize, V>(HashIndex<'a, ([u32; N], V)>);
+
+impl<'a, const N: usize, V: Copy> Map<'a, N, V> {
+    pub fn new(region: Region<'a>) -> Self {
+        Self(HashIndex::new(region))
+    }
+
+    #[inline]
+    pub fn get(&self, key: [u32; N]) -> Option<V> {
+        self.0.find(hash_words(key), |entry| entry.0 == key).map(|entry| entry.1)
+    }
+
+    /// Adds the key, or replaces its value.
+    pub fn insert(&mut self, key: [u32; N], value: V) -> Result {
+        let hash = hash_words(key);
+        match self.0.0.find_mut(widen(hash), |entry| entry.1.0 == key) {
+            Some(entry) => entry.1.1 = value,
+            None => self.0.insert(hash, (key, value))?,
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,18 @@
+//! Memory: the arena, typed handles, and collections whose growth can fail. Nothing else allocates.
+
+mod arena;
+mod bit_set;
+mod handle;
+mod map;
+mod stack;
+#[cfg(test)]
+mod tests;
+mod vec;
+
+pub use arena::Arena;
+pub(crate) use arena::{Region, Vec};
+pub(crate) use bit_set::BitSet;
+pub(crate) use handle::{Handle, Table, handle};
+pub(crate) use map::{HashIndex, Map, hash_words};
+pub(crate) use stack::Stack;
+pub(crate) use vec::sort_by_key;

@@ -1,0 +1,71 @@
+//! The parts of the vector that need no `unsafe`, and a sort that does not recurse.
+
+use super::{Region, Vec};
+use crate::error::Result;
+
+impl<'a, T> Vec<'a, T> {
+    pub fn with_capacity(region: Region<'a>, capacity: usize) -> Result<Self> {
+        let mut vec = Self::new(region);
+        vec.reserve_exact(capacity)?;
+        Ok(vec)
+    }
+
+    pub fn extend(&mut self, items: impl IntoIterator<Item = T>) -> Result {
+        items.into_iter().try_for_each(|item| self.push(item))
+    }
+}
+
+impl<'a, T: Copy> Vec<'a, T> {
+    /// `len` copies of `item`.
+    #[inline]
+    pub fn filled(region: Region<'a>, len: usize, item: T) -> Result<Self> {
+        let mut vec = Self::with_capacity(region, len)?;
+        vec.resize(len, item)?;
+        Ok(vec)
+    }
+
+    pub fn from_slice(region: Region<'a>, items: &[T]) -> Result<Self> {
+        let mut vec = Self::with_capacity(region, items.len())?;
+        vec.extend_from_slice(items)?;
+        Ok(vec)
+    }
+
+    pub fn clear(&mut self) {
+        self.truncate(0);
+    }
+
+    pub fn retain(&mut self, mut keep: impl FnMut(&T) -> bool) {
+        let mut kept = 0;
+        for index in 0..self.len() {
+            if keep(&self[index]) {
+                self[kept] = self[index];
+                kept += 1;
+            }
+        }
+        self.truncate(kept);
+    }
+}
+
+/// Heapsort, since the sorts of `core` recurse. Equal keys end up in an order that depends only on the input's.
+pub(crate) fn sort_by_key<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
+    let sift_down = |heap: &mut [T], mut parent: usize| {
+        loop {
+            let mut child = 2 * parent + 1;
+            if child + 1 < heap.len() && key(&heap[child]) < key(&heap[child + 1]) {
+                child += 1;
+            }
+            if child >= heap.len() || key(&heap[parent]) >= key(&heap[child]) {
+                return;
+            }
+            heap.swap(parent, child);
+            parent = child;
+        }
+    };
+    for parent in (0..items.len() / 2).rev() {
+        sift_down(items, parent);
+    }
+    for end in (1..items.len()).rev() {
+        items.swap(0, end);
+        sift_down(&mut items[..end], 0);
+    }
+}
