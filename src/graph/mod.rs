@@ -2,11 +2,13 @@
 
 mod dominators;
 mod flow;
+mod loops;
 #[cfg(test)]
 pub(crate) mod testing;
 
 pub(crate) use dominators::Dominators;
 pub(crate) use flow::{Flow, Predecessor};
+pub(crate) use loops::{Loop, Loops};
 
 use crate::mem::handle;
 
