@@ -3,6 +3,7 @@
 mod dominators;
 mod flow;
 mod loops;
+pub(crate) mod plan;
 #[cfg(test)]
 pub(crate) mod testing;
 
@@ -28,4 +29,14 @@ pub(crate) trait Cfg {
 
     /// A two-way branch has its true edge first, and a switch its default.
     fn successor(&self, block: Block, index: usize) -> Block;
+
+    /// Whether the block ends in a switch, which may have just two successors.
+    fn is_switch(&self, block: Block) -> bool {
+        self.successor_count(block) > 2
+    }
+
+    /// The block that the input says follows the loop headed by `header`. It is a hint, and may be nonsense.
+    fn loop_merge(&self, _header: Block) -> Option<Block> {
+        None
+    }
 }

@@ -1,0 +1,98 @@
+//! The structure plan: any graph as ifs, switches and loops, in a flat list of steps that an IR replays.
+//!
+//! Blocks are placed by the dominator tree (after Ramsey, "Beyond Relooper"), each exactly once. A jump that
+//! nesting cannot express sets an integer selector, and tests of it skip what lies between (after Bahmann
+//! and others, "Perfect Reconstructability of Control Flow").
+//!
+//! ```text
+//! 0 -> 1       Block(0) Edge(0, 0)
+//! 1 -> 2, 3    Loop Block(1) Branch(1) Arm Edge(1, 1) Break Arm Edge(1, 0) End
+//! 2 -> 1            Block(2) Edge(2, 0) Continue
+//! 3            Continuing EndLoop Block(3)
+//! ```
+//!
+//! `reducible` gives each cycle one entry, `extent` decides what lies in each loop, `layout` orders the
+//! blocks, and `route` writes the steps. It all takes O(edges log blocks), and never looks at a block's number.
+
+#[cfg(test)]
+mod checker;
+mod extent;
+mod layout;
+mod reducible;
+mod route;
+#[cfg(test)]
+mod tests;
+
+use self::extent::Extents;
+use self::layout::Layout;
+use self::reducible::Reducible;
+use super::{Block, Cfg};
+use crate::error::Result;
+use crate::mem::{Region, Vec};
+
+/// An integer that steers a jump. It is always set between an edge and any step that reads it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Variable {
+    /// Where the jump in flight lands.
+    Selector,
+    /// Which entry of an irreducible region the jump takes, once it has reached the region's loop.
+    Label,
+}
+
+/// How a test compares the selector, on the left, with its constant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Comparison {
+    Equal,
+    AtMost,
+    Above,
+}
+
+/// One step of a plan. Control runs from each step to the next unless the step says otherwise.
+///
+/// Every step can be reached but those that close a construct or begin a part of one. So nothing else
+/// follows a jump, a block without successors, or a construct that control never leaves at its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Step {
+    /// The code of a block. If it has no successors, control ends here.
+    Block(Block),
+    /// The block's successor `index` is taken, and the next `Block` step to run is that successor. Parallel
+    /// edges are listed in a row, and stand for one jump. They follow an `Arm`, or the block if it has one target.
+    Edge {
+        block: Block,
+        index: u32,
+    },
+    /// Follows a block with two targets, and runs the arm that lists the edge taken.
+    Branch(Block),
+    /// The same for a switch with several targets.
+    Switch(Block),
+    /// Begins an arm of the open `Branch` or `Switch`. The arm before it goes to the end of that construct.
+    Arm,
+    /// Goes to its `End` unless the selector compares so with the constant.
+    Test(Comparison, u32),
+    /// Closes a `Branch` or a `Test`.
+    End,
+    EndSwitch,
+    /// Begins a loop. Its body ends in a jump on every path.
+    Loop,
+    /// Ends a loop's body. Up to `EndLoop` there is nothing, or one block with its edges, of which one may break.
+    Continuing,
+    /// Goes back to the `Loop`.
+    EndLoop,
+    /// Goes past the innermost `EndLoop`, from inside a switch too.
+    Break,
+    /// Goes to the innermost `Continuing`.
+    Continue,
+    /// Goes past the innermost `EndSwitch`. It never leaves a loop.
+    BreakSwitch,
+    Set(Variable, u32),
+    /// Sets the selector to the label. It follows the `Loop` of an irreducible region.
+    Dispatch,
+}
+
+/// The steps for the reachable blocks of `cfg`.
+pub(crate) fn plan<'a>(cfg: &impl Cfg, region: Region<'a>) -> Result<Vec<'a, Step>> {
+    let reducible = Reducible::new(cfg, region)?;
+    let extents = Extents::new(&reducible, region)?;
+    let layout = Layout::new(&reducible, &extents, region)?;
+    route::route(&reducible.graph, &layout, region)
+}
