@@ -1,0 +1,1 @@
+"""The checks behind tools/check. `main` lists them."""

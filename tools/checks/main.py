@@ -1,0 +1,56 @@
+"""Check the tepui command from outside, against oracles that share no code with it.
+
+Each check lists what fails, prints its figure last, and exits 0 only where the figure holds.
+TEPUI names the command (default target/release/tepui). SPIRV_VALS is a colon-separated list of
+spirv-val programs (default spirv-val), each with its spirv-dis beside it. An output must pass every
+validator, in the default and the Vulkan environment, wherever its input does.
+`make tools` installs what the checks need.
+"""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from .cases import cases, damage, indices, trips
+from .corpus import corpus, stripped
+from .graphs import graphs, scale
+from .peers import precision, speed
+from .process import Failure
+from .shaders import shaders, text
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    commands = parser.add_subparsers(required=True)
+
+    def add(check: Callable[[argparse.Namespace], bool], folder: bool = True, **options: Any) -> None:
+        command = commands.add_parser(check.__name__, help=check.__doc__)
+        command.set_defaults(check=check)
+        if folder:
+            command.add_argument("folder", type=Path)
+        for name, default in options.items():
+            flag = "--" + name.replace("_", "-")
+            if isinstance(default, list):
+                command.add_argument(flag, nargs="+", default=default)
+            else:
+                command.add_argument(flag, type=type(default), default=default)
+
+    add(cases, passes=["none", "prepare"])
+    add(trips, share=0.9)
+    add(indices, share=0.8)
+    add(corpus, passes=["none", "prepare"])
+    add(stripped)
+    add(shaders, passes=["none", "prepare"], keep="")
+    add(text)
+    add(graphs, folder=False, first_seed=0, seeds=20)
+    add(scale, folder=False, first_seed=1, blocks=50_000, limit=14.0, passes="structurize")
+    add(precision, share=0.6)
+    add(speed, faster=5.0, smaller=8.0)
+    add(damage, first_seed=0, seeds=2000)
+    args = parser.parse_args()
+    try:
+        return 0 if args.check(args) else 1
+    except (Failure, OSError) as failure:
+        print(failure)
+        return 1
