@@ -1,0 +1,77 @@
+# make            the tepui command, as target/release/tepui
+# make test       install what is missing, then run the Rust, C, lavapipe and validator tests
+# make lint       rustfmt, clippy, ruff and mypy
+# make generate   rewrite the committed files that build.rs generates; `make fresh` fails if that changes them
+# make corpus     build the third-party corpus; `make corpus-tests` checks output and speed on it
+#
+# The C targets are in ffi/c.mk. docs/testing.md describes the checks.
+
+TEST_PACKAGES = gcc libc6-dev python3 glslang-tools spirv-tools libvulkan-dev mesa-vulkan-drivers
+CORPUS_PACKAGES = binutils clang-15 glslc llvm-spirv-15 spirv-tools valgrind
+CONDA_PACKAGES = glslang=16.6.0 spirv-tools=2026.2 spirv-headers=1.4.350.0
+LINT_PACKAGES = ruff==0.17.8 mypy==2.5.0
+
+CORPUS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/tepui/corpus
+GENERATED = src/op/grammar/tables.rs include/tepui.h
+
+export TEPUI := $(or $(CARGO_TARGET_DIR),target)/release/tepui
+# The distribution's validator is what drivers are tested with. conda-forge's knows newer modules and is stricter.
+export SPIRV_VALS := spirv-val:$(CURDIR)/build/conda/bin/spirv-val
+
+.PHONY: cli test tools conda rust-tests shader-tests lint generate fresh corpus corpus-tests
+# Installers take locks, and each check already uses every core.
+.NOTPARALLEL:
+
+cli:
+	cargo build --release --manifest-path cli/Cargo.toml
+
+test: tools rust-tests shader-tests
+
+tools: conda
+	@tools/install apt $(TEST_PACKAGES)
+
+conda:
+	@tools/install conda $(CONDA_PACKAGES)
+
+rust-tests:
+	cargo test --workspace
+
+shader-tests: tools cli
+	tools/check cases tests/cases
+	tools/check shaders tests/shaders
+	tools/check text tests/shaders
+	tools/check graphs
+	tools/check trips tests/cases --share 0.4
+	tools/check indices tests/cases --share 0.4
+	tools/check damage tests/cases --seeds 400
+
+lint:
+	@tools/install rust rustfmt clippy
+	@tools/install pip $(LINT_PACKAGES)
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets -- -D warnings
+	build/venv/bin/ruff check
+	build/venv/bin/ruff format --check
+	build/venv/bin/mypy
+	@tools/install apt gcc libc6-dev libvulkan-dev
+	$(CC) -Wall -Wextra -Werror -O1 -c tools/vkrun.c -o /dev/null
+
+generate: conda
+	SPIRV_GRAMMAR="$(CURDIR)/build/conda/include/spirv/unified1" cargo check --features generate-grammar,generate-header
+
+fresh: generate
+	git ls-files --error-unmatch $(GENERATED)
+	git diff --exit-code -- $(GENERATED)
+
+corpus:
+	@tools/install apt $(CORPUS_PACKAGES)
+	@tools/install apt-lists
+	@tools/install pip
+	@tools/install micromamba
+	PATH="$$PATH:$(CURDIR)/build/micromamba/bin" build/venv/bin/python tools/make-corpus "$(CORPUS)"
+
+corpus-tests: tools corpus cli
+	tools/check corpus "$(CORPUS)"
+	tools/check speed "$(CORPUS)" --faster 2 --smaller 4
+
+include ffi/c.mk
