@@ -1,5 +1,10 @@
 //! What the unit tests of several folders share.
 
+use std::vec;
+use std::vec::Vec;
+
+use crate::op::{Kind, Op, Scalar, Signature};
+
 /// A seeded generator (SplitMix64), so that a failing test fails the same way again.
 pub(crate) struct Rng(pub u64);
 
@@ -18,9 +23,57 @@ impl Rng {
     pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
         items[self.below(items.len())]
     }
+
+    /// A value of the type, often a small one or one at an edge.
+    pub fn value(&mut self, scalar: Scalar) -> u64 {
+        let (any, near) = (self.next(), self.pick(&[0, 0, 0, 1, u64::MAX]));
+        let value = if scalar.kind == Kind::Float {
+            let (sign, step) = (1 << (scalar.bits - 1), 1u64 << [10, 23, 52][usize::from(scalar.bits / 32)]);
+            let (one, infinity) = (sign / 2 - step, sign - step);
+            let short = one - 2 * step + self.below(64) as u64 * (step >> 3);
+            let modest = one - 8 * step + any % (16 * step);
+            let magnitude = self.pick(&[0, step, one, infinity, short, short, modest, modest, any]);
+            magnitude.wrapping_add(near) ^ self.pick(&[0, 0, sign])
+        } else {
+            let shift = self.below(scalar.bits.into());
+            let edges = [0u64, 1 << (scalar.bits - 1), 1 << shift];
+            let edge = self.pick(&edges).wrapping_add(near);
+            self.pick(&[edge, edge, any % 9, any % 40, (any % 9).wrapping_neg(), (any & scalar.mask()) >> shift, any])
+        };
+        value & scalar.mask()
+    }
 }
 
 /// How many seeds a property test tries: `quick`, times `TEPUI_EFFORT` if that is set.
 pub(crate) fn seeds(quick: u64) -> core::ops::Range<u64> {
     0..quick * std::env::var("TEPUI_EFFORT").map_or(1, |effort| effort.parse().expect("TEPUI_EFFORT is a number"))
+}
+
+/// Types for the result and the operands of an operation that works component by component.
+pub(crate) fn typed(op: Op, int: Scalar, float: Scalar, rng: &mut Rng) -> Option<(Scalar, Vec<Scalar>)> {
+    let of = |kind| match kind {
+        Kind::Bool => Scalar::BOOL,
+        Kind::Int => int,
+        Kind::Float => float,
+    };
+    Some(match op.signature() {
+        Signature::Same(kind, count) => (of(kind), vec![of(kind); count.into()]),
+        Signature::Test(kind, count) => (Scalar::BOOL, vec![of(kind); count.into()]),
+        Signature::Convert(from, to) => {
+            let widths = if to == Kind::Float { [16, 32, 64] } else { [int.bits, int.bits.div_ceil(2), 64] };
+            (Scalar { kind: to, bits: rng.pick(&widths) }, vec![of(from)])
+        }
+        Signature::Shift => (int, vec![int, rng.pick(&[int, Scalar::int(8)])]),
+        Signature::BitField(count) => (int, vec![int; usize::from(count) + 2]),
+        Signature::Scale => (float, vec![float; 2]),
+        Signature::Select => {
+            let arm = rng.pick(&[int, float]);
+            (arm, vec![Scalar::BOOL, arm, arm])
+        }
+        Signature::Bitcast => {
+            let both = [float, Scalar::int(float.bits)];
+            (rng.pick(&both), vec![rng.pick(&both)])
+        }
+        _ => return None,
+    })
 }
