@@ -18,5 +18,10 @@ mod graph;
 
 mod analysis;
 
+mod ir;
+
+mod spirv;
+
 pub use error::{Error, ErrorKind, Place, Result};
+pub use ir::{Entry, Module};
 pub use mem::Arena;

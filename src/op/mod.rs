@@ -1,7 +1,10 @@
 //! Operations: the table of those that are modelled, their evaluator, and the SPIR-V grammar for the rest.
 
+mod grammar;
 mod shape;
+pub(crate) mod spv;
 mod table;
 
+pub(crate) use grammar::{Enumeration, Grammar, InstructionSet, Slot, Slots};
 pub(crate) use shape::{Kind, Scalar, Shape};
 pub(crate) use table::{Op, Signature};

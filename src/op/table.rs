@@ -5,7 +5,10 @@
 //! Its meaning is SPIR-V's. To add arithmetic, add a row here and its case to the evaluator; the
 //! reader, the writer, the text form, the verifier and folding follow from those.
 
+use super::Grammar;
 use super::Kind::{self, Bool, Float, Int};
+use super::spv::opcode;
+use crate::error::{Error, Result};
 
 /// The types that an operation takes and gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -277,6 +280,24 @@ impl Op {
     pub fn from_opencl(instruction: u32) -> Op {
         static OPS: [Op; 160] = by_code(2);
         *OPS.get(instruction as usize).unwrap_or(&Op::Opaque)
+    }
+
+    /// `Opaque` or `Terminate`, whichever carries an instruction through a function, if one can.
+    pub fn carrier(opcode: u16) -> Result<Op> {
+        use opcode::*;
+        let grammar = Grammar::of(opcode)?;
+        let has_own_form = matches!(opcode, UNDEF | TYPE_FORWARD_POINTER | FUNCTION..=FUNCTION_CALL | VARIABLE | PHI..=SWITCH)
+            || matches!(opcode, NOP | EXTENSION | RETURN..=UNREACHABLE | SAMPLER_IMAGE_ADDRESSING_MODE);
+        if has_own_form
+            || grammar.is_structural()
+            || grammar.is_constant()
+            || grammar.has_type() != grammar.has_result()
+        {
+            return Err(
+                Error::invalid("opcode {} is out of place, or has the wrong number of operands").with(opcode.into())
+            );
+        }
+        Ok(if grammar.is_terminator() { Op::Terminate } else { Op::Opaque })
     }
 
     /// Whether it computes numbers or booleans from others, and does nothing else.

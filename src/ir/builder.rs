@@ -1,0 +1,60 @@
+//! Adds instructions at a cursor.
+
+use super::{Function, Globals, Location, Node, Type, Value};
+use crate::error::{Error, Result};
+use crate::graph::Block;
+use crate::op::Op;
+
+pub(crate) struct Builder<'b, 'a> {
+    pub globals: &'b mut Globals<'a>,
+    pub function: &'b mut Function<'a>,
+    block: Block,
+    /// New instructions go before this one, or at the end of the block if it is `NONE`.
+    next: Value,
+    location: Location,
+}
+
+impl<'b, 'a> Builder<'b, 'a> {
+    /// Builds before an instruction, at its place in the source.
+    #[inline]
+    pub fn before(globals: &'b mut Globals<'a>, function: &'b mut Function<'a>, next: Value) -> Self {
+        let Node { block, location, .. } = function[next];
+        Self { globals, function, block, next, location }
+    }
+
+    /// Builds at the end of a block that has no terminator yet.
+    pub fn at_end(globals: &'b mut Globals<'a>, function: &'b mut Function<'a>, block: Block) -> Self {
+        Self { globals, function, block, next: Value::NONE, location: Location::NONE }
+    }
+
+    /// Adds an instruction. `ty` is `NONE` if it has no result.
+    pub fn add(&mut self, op: Op, ty: Type, operands: &[Value]) -> Result<Value> {
+        let flags = self.globals.effects(op, operands, || self.function.type_of(self.globals, operands[0]));
+        let value = self.function.create(Node { flags, location: self.location, ..Node::new(op, ty) }, operands)?;
+        self.function.insert(value, self.block, self.next);
+        Ok(value)
+    }
+
+    /// One part of a composite. That of a constant or of a construction needs no instruction.
+    pub fn extract(&mut self, whole: Value, index: u32) -> Result<Value> {
+        if let Some(part) = self.globals.part(whole, index.into())? {
+            return Ok(part);
+        }
+        let whole_type = self.function.type_of(self.globals, whole);
+        if self.function.op(whole) == Op::Construct
+            && let parts = self.function.operands(whole)
+            && self.globals.length(whole_type) == Some(parts.len() as u64)
+        {
+            return Ok(parts[index as usize]);
+        }
+        let ty = self.globals.member(whole_type, index.into()).ok_or(Error::internal("extract from no composite"))?;
+        let index = self.globals.literal(index)?;
+        self.add(Op::Extract, ty, &[whole, index])
+    }
+
+    /// The composite with one part changed.
+    pub fn insert(&mut self, whole: Value, index: u32, part: Value) -> Result<Value> {
+        let (ty, index) = (self.function.type_of(self.globals, whole), self.globals.literal(index)?);
+        self.add(Op::Insert, ty, &[part, whole, index])
+    }
+}

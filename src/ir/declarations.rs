@@ -1,0 +1,110 @@
+//! Which globals a module has, and an order in which each comes after those that it needs.
+
+use super::{Function, GlobalFlags, Globals, Module, Note, Value};
+use crate::error::Result;
+use crate::mem::{Stack, Vec};
+use crate::op::spv::opcode;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    Unused,
+    Used,
+    Placed,
+}
+
+struct Marker<'m, 's> {
+    globals: &'m Globals<'m>,
+    states: Vec<'s, State>,
+    /// Globals, each with the number of the needs that have been seen to.
+    stack: Stack<'s, (Value, u32)>,
+}
+
+impl<'a> Module<'a> {
+    /// The globals that are pinned or used, functions included. Those that were read keep their order.
+    pub(crate) fn declarations(&self) -> Result<Vec<'a, Value>> {
+        let (globals, scratch) = (&self.globals, self.arena.scratch());
+        let mut order = Vec::with_capacity(scratch, globals.len())?;
+        let states = Vec::filled(scratch, globals.len(), State::Unused)?;
+        let mut marker = Marker { globals, states, stack: Stack::new(scratch, globals.len())? };
+        for value in globals.values().filter(|&value| globals.has(value, GlobalFlags::PINNED)) {
+            marker.mark(&[value])?;
+        }
+        self.directives.iter().try_for_each(|directive| marker.mark(globals.list(directive.operands)))?;
+        self.function_ids().try_for_each(|id| marker.mark_function(&self.functions[id]))?;
+        while let Some((value, _)) = marker.stack.pop() {
+            marker.mark(&[globals[value].ty])?;
+            marker.mark(globals.operands(value))?;
+            marker.mark_description(globals[value].notes, globals[value].location)?;
+        }
+        globals.values().try_for_each(|value| marker.place(value, &mut order))?;
+        Ok(order)
+    }
+}
+
+impl Marker<'_, '_> {
+    fn mark(&mut self, operands: &[Value]) -> Result {
+        for &operand in operands {
+            if let Some(state @ State::Unused) = self.states.get_mut(operand.global_index()) {
+                *state = State::Used;
+                self.stack.push((operand, 0))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn mark_description(&mut self, notes: Note, location: super::Location) -> Result {
+        let globals = self.globals;
+        globals.each_note(notes).try_for_each(|note| self.mark(globals.list(note.operands)))?;
+        let Some(location) = globals.locations.get(location) else { return Ok(()) };
+        [location.line, location.span, location.scope].iter().try_for_each(|&list| self.mark(globals.list(list)))
+    }
+
+    fn mark_function(&mut self, function: &Function) -> Result {
+        self.mark(&[function.global, function.signature])?;
+        let blocks = if function.has_body() { &function.layout[..] } else { &[Function::ENTRY] };
+        for &block in blocks {
+            for value in function.params(block).iter().copied().chain(function.instructions(block)) {
+                self.mark(&[function[value].ty])?;
+                self.mark(function.operands(value))?;
+                self.mark_description(function[value].notes, function[value].location)?;
+            }
+            function.outgoing(block).try_for_each(|edge| self.mark(function.args(edge)))?;
+            self.mark_description(function[block].notes, super::Location::NONE)?;
+        }
+        Ok(())
+    }
+
+    /// Appends `root` to `order`, after whatever it needs.
+    fn place(&mut self, root: Value, order: &mut Vec<Value>) -> Result {
+        let globals = self.globals;
+        self.visit(root)?;
+        while let Some((user, seen)) = self.stack.last_mut() {
+            let (user, index) = (*user, *seen as usize);
+            *seen += 1;
+            let need = if index == 0 { Some(&globals[user].ty) } else { globals.operands(user).get(index - 1) };
+            match need {
+                Some(&need) if self.may_come_later(need, user) => {}
+                Some(&need) => self.visit(need)?,
+                None => {
+                    self.stack.pop();
+                    order.push(user)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn visit(&mut self, value: Value) -> Result {
+        let Some(state @ State::Used) = self.states.get_mut(value.global_index()) else { return Ok(()) };
+        *state = State::Placed;
+        self.stack.push((value, 0))
+    }
+
+    /// The forward references that the input had stay forward, since they may close a cycle.
+    fn may_come_later(&self, need: Value, user: Value) -> bool {
+        let globals = self.globals;
+        globals.has(need, GlobalFlags::FORWARD)
+            || globals.opcode(need) == opcode::FUNCTION
+            || globals.extended_set(user).is_some() && globals.has(need, GlobalFlags::PINNED)
+    }
+}

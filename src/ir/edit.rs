@@ -1,0 +1,266 @@
+//! The primitives that change a function. Those on one instruction take constant time.
+//!
+//! There are no use lists. `replace` leaves a forwarding address, and a pass follows those as it
+//! walks, or all at once with `resolve_all`. After changing edges, call `relayout`.
+
+use super::{BlockData, Edge, EdgeData, Function, List, Node, Type, Value};
+use crate::error::{Error, Result};
+use crate::graph::Block;
+use crate::mem::{Region, Table};
+use crate::op::Op;
+
+impl Node {
+    #[inline(always)]
+    pub fn set_operands(&mut self, operands: List) -> Result {
+        self.len = u16::try_from(operands.len).map_err(|_| Error::limit("an instruction has over 65,535 operands"))?;
+        self.start = operands.start;
+        Ok(())
+    }
+}
+
+impl Function<'_> {
+    /// A new instruction, in no block yet.
+    #[inline]
+    pub fn create(&mut self, mut node: Node, operands: &[Value]) -> Result<Value> {
+        node.set_operands(List::new(&mut self.pool, operands)?)?;
+        self.nodes.add(node)
+    }
+
+    /// Gives an instruction other operands, in place if they fit.
+    pub fn set_operands(&mut self, value: Value, operands: &[Value]) -> Result {
+        let mut list = self[value].operands();
+        if operands.len() <= list.len as usize {
+            list.len = operands.len() as u32;
+            self.pool[list.range()].copy_from_slice(operands);
+        } else {
+            list = List::new(&mut self.pool, operands)?;
+        }
+        self[value].set_operands(list)
+    }
+
+    /// Puts an instruction that is in no block before `next`, or at the end of `block` if that is `NONE`.
+    #[inline(always)]
+    pub fn insert(&mut self, value: Value, block: Block, next: Value) {
+        let slot = self.nodes.get_mut(next).map_or_else(|| &mut self.blocks[block].last, |node| &mut node.previous);
+        let previous = core::mem::replace(slot, value);
+        *self.nodes.get_mut(previous).map_or_else(|| &mut self.blocks[block].first, |node| &mut node.next) = value;
+        let node = &mut self[value];
+        (node.block, node.previous, node.next) = (block, previous, next);
+    }
+
+    #[inline(always)]
+    pub fn append(&mut self, value: Value, block: Block) {
+        self.insert(value, block, Value::NONE);
+    }
+
+    /// Takes an instruction out of its block, to be inserted elsewhere.
+    #[inline(always)]
+    pub fn unlink(&mut self, value: Value) {
+        let Node { block, previous, next, .. } = self[value];
+        *self.nodes.get_mut(previous).map_or_else(|| &mut self.blocks[block].first, |node| &mut node.next) = next;
+        *self.nodes.get_mut(next).map_or_else(|| &mut self.blocks[block].last, |node| &mut node.previous) = previous;
+    }
+
+    /// Removes an instruction whose result has no use.
+    #[inline(always)]
+    pub fn remove(&mut self, value: Value) {
+        self.replace(value, Value::NONE);
+    }
+
+    /// Removes a value, whose uses now mean `by`. A parameter stays in its list until `drop_removed_params`.
+    #[inline(always)]
+    pub fn replace(&mut self, value: Value, by: Value) {
+        if self[value].op != Op::Param {
+            self.unlink(value);
+        }
+        let node = &mut self[value];
+        (node.op, node.previous) = (Op::Removed, by);
+    }
+
+    /// What an operand means, after replacements. `NONE` if its value was removed outright.
+    #[inline(always)]
+    pub fn resolve(&mut self, value: Value) -> Value {
+        match self.nodes.get(value) {
+            Some(node) if node.op == Op::Removed => self.follow(value),
+            _ => value,
+        }
+    }
+
+    #[inline]
+    fn follow(&mut self, start: Value) -> Value {
+        let mut end = self[start].previous;
+        while let Some(node) = self.nodes.get(end).filter(|node| node.op == Op::Removed) {
+            end = node.previous;
+        }
+        let mut step = start;
+        while step != end {
+            step = core::mem::replace(&mut self[step].previous, end);
+        }
+        end
+    }
+
+    #[inline(always)]
+    pub fn resolve_list(&mut self, list: List) {
+        for at in list.range() {
+            self.pool[at] = self.resolve(self.pool[at]);
+        }
+    }
+
+    /// Resolves every operand and argument in the layout.
+    pub fn resolve_all(&mut self) {
+        for position in 0..self.layout.len() {
+            let block = self.layout[position];
+            let mut next = self[block].first;
+            while let Some(&node) = self.nodes.get(next) {
+                self.resolve_list(node.operands());
+                next = node.next;
+            }
+            self.outgoing(block).for_each(|edge| self.resolve_list(self[edge].args));
+        }
+    }
+
+    pub fn add_block(&mut self) -> Result<Block> {
+        self.blocks.add(BlockData::EMPTY)
+    }
+
+    /// A parameter for `block`, which `set_params` or `attach_params` must then add to it.
+    pub fn create_param(&mut self, block: Block, ty: Type) -> Result<Value> {
+        self.nodes.add(Node { block, ..Node::new(Op::Param, ty) })
+    }
+
+    /// Adds a parameter to a block whose edges have no arguments for it yet.
+    pub fn push_param(&mut self, block: Block, node: Node) -> Result<Value> {
+        let mut params = self[block].params;
+        if params.range().end != self.pool.len() {
+            params = self.lengthened(params, 0)?;
+        }
+        let param = self.nodes.add(Node { block, previous: Value(params.len), ..node })?;
+        self.pool.push(param)?;
+        self[block].params = List::since(&self.pool, params.start as usize)?;
+        Ok(param)
+    }
+
+    /// Makes `params` the parameters of a block. The caller sees to the arguments.
+    pub fn set_params(&mut self, block: Block, params: List) {
+        self[block].params = params;
+        for (index, at) in (0..).zip(params.range()) {
+            let node = &mut self.nodes[self.pool[at]];
+            (node.block, node.previous) = (block, Value(index));
+        }
+    }
+
+    /// Adds new parameters to their blocks, and to each incoming edge a `NONE` for the caller to fill in.
+    ///
+    /// Each list moves once, however many it gains.
+    pub fn attach_params(&mut self, params: &[Value], scratch: Region) -> Result {
+        let mut gains: Table<Block, u32> = Table::filled(scratch, self.blocks.len(), 0)?;
+        let mut room = 0;
+        for &param in params {
+            gains[self[param].block] += 1;
+        }
+        for block in gains.keys().filter(|&block| gains[block] > 0) {
+            room += (self[block].params.len + gains[block]) as usize * (1 + self.incoming(block).count());
+        }
+        self.pool.reserve(room)?;
+        for &param in params {
+            let block = self[param].block;
+            if let gain @ 1.. = core::mem::take(&mut gains[block]) {
+                self[block].params.start = self.lengthened(self[block].params, gain)?.start;
+                let mut next = self.first_incoming(block);
+                while let Some(edge) = next {
+                    self[edge].args = self.lengthened(self[edge].args, gain)?;
+                    next = self.next_incoming(edge);
+                }
+            }
+            let list = self[block].params;
+            self.pool[list.range().end] = param;
+            self[param].previous = Value(list.len);
+            self[block].params.len += 1;
+        }
+        Ok(())
+    }
+
+    /// A copy of a list, with `more` times `NONE` at its end.
+    pub fn lengthened(&mut self, list: List, more: u32) -> Result<List> {
+        let start = self.pool.len();
+        self.pool.resize(start + list.len as usize + more as usize, Value::NONE)?;
+        self.pool.copy_within(list.range(), start);
+        List::since(&self.pool, start)
+    }
+
+    /// Drops a block's removed parameters, and their arguments.
+    pub fn drop_removed_params(&mut self, block: Block) {
+        let params = self[block].params;
+        let mut next = self.first_incoming(block);
+        while let Some(edge) = next {
+            self[edge].args = self.compact(self[edge].args, params);
+            next = self.next_incoming(edge);
+        }
+        let kept = self.compact(params, params);
+        self.set_params(block, kept);
+    }
+
+    /// Keeps the items of `list` whose counterparts in `params` are not removed.
+    fn compact(&mut self, list: List, params: List) -> List {
+        let mut kept = List { start: list.start, len: 0 };
+        for (item, param) in list.range().zip(params.range()) {
+            if self[self.pool[param]].op != Op::Removed {
+                self.pool[kept.range().end] = self.pool[item];
+                kept.len += 1;
+            }
+        }
+        kept
+    }
+
+    /// Adds an edge out of `from`. A block's edges must be added with no other block's in between.
+    #[inline]
+    pub fn add_edge(&mut self, from: Block, to: Block, args: List) -> Result<Edge> {
+        let edge = self.edges.add(EdgeData { from, to, args, next_incoming: Edge::NONE })?;
+        let edges = &mut self[from].edges;
+        debug_assert!(edges.len == 0 || edges.start + edges.len == edge.0);
+        *edges = List { start: edge.0 - edges.len, len: edges.len + 1 };
+        Ok(edge)
+    }
+
+    /// Ends a block with `op` and, so far, no edges. A terminator that it has is overwritten.
+    pub fn terminate(&mut self, block: Block, op: Op, operands: &[Value]) -> Result<Value> {
+        self[block].edges = List::EMPTY;
+        let last = self[block].last;
+        if self.op(last).is_terminator() {
+            self[last].op = op;
+            self.set_operands(last, operands)?;
+            return Ok(last);
+        }
+        let terminator = self.create(Node::new(op, Type::NONE), operands)?;
+        self.append(terminator, block);
+        Ok(terminator)
+    }
+
+    /// Ends a block with a jump.
+    pub fn jump(&mut self, block: Block, to: Block, args: List) -> Result<Edge> {
+        self.terminate(block, Op::Jump, &[])?;
+        self.add_edge(block, to, args)
+    }
+
+    /// Moves the instructions from `first` to the end of `from`, and its edges, to the end of `to`.
+    ///
+    /// This takes constant time, apart from the edges: the caller must `claim` the instructions.
+    pub fn move_tail(&mut self, from: Block, first: Value, to: Block) {
+        let (before, last, joint) = (self[first].previous, self[from].last, self[to].last);
+        *self.nodes.get_mut(before).map_or_else(|| &mut self.blocks[from].first, |node| &mut node.next) = Value::NONE;
+        *self.nodes.get_mut(joint).map_or_else(|| &mut self.blocks[to].first, |node| &mut node.next) = first;
+        (self[first].previous, self[from].last, self[to].last) = (joint, before, last);
+        self[last].block = to;
+        self[to].edges = core::mem::take(&mut self[from].edges);
+        self.outgoing(to).for_each(|edge| self[edge].from = to);
+    }
+
+    /// Records that the instructions from `first` on are in `block`.
+    #[inline]
+    pub fn claim(&mut self, block: Block, mut first: Value) {
+        while let Some(node) = self.nodes.get_mut(first) {
+            node.block = block;
+            first = node.next;
+        }
+    }
+}

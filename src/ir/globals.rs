@@ -1,0 +1,303 @@
+//! What a module declares outside its functions, in SPIR-V's own terms: an opcode, a type and operands.
+
+use core::ops::{Index, IndexMut};
+
+use super::{List, Location, LocationData, Note, NoteData, Type, Value};
+use crate::error::{Error, Result};
+use crate::mem::{HashIndex, Region, Table, Vec, hash_words};
+use crate::op::spv::opcode;
+use crate::op::{Enumeration, InstructionSet, Shape, Slot, Slots};
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(crate) struct GlobalFlags: u8 {
+        /// Part of the module even if nothing uses it. The others exist only while they are used.
+        const PINNED = 1;
+        const TYPE = 1 << 1;
+        /// A pointer type that other types may mention before it is declared.
+        const FORWARD = 1 << 2;
+        /// Declared after the functions, which it may refer to.
+        const TRAILING = 1 << 3;
+        /// A type that a block parameter cannot have: an image, a logical pointer, or what holds one.
+        const UNMERGEABLE = 1 << 4;
+        /// A type that may be loaded and stored, but of which there can be no constant.
+        const STORAGE_ONLY = 1 << 5;
+        /// A numeric type that arithmetic on is opaque, such as a cooperative matrix.
+        const EXOTIC = 1 << 6;
+        /// A constant whose bits are known, in whole or as a composite of known and undefined parts.
+        const KNOWN = 1 << 7;
+    }
+}
+
+/// A type, constant, variable, function, string, instruction set or piece of debug information.
+#[derive(Clone, Copy)]
+pub(crate) struct Global {
+    pub opcode: u16,
+    pub flags: GlobalFlags,
+    /// For a scalar or vector type, and for a value of one.
+    pub shape: Option<Shape>,
+    /// For an `OpExtInstImport`.
+    pub set: Option<InstructionSet>,
+    pub ty: Type,
+    /// As in SPIR-V, after the result. A function has only its number.
+    pub operands: List,
+    pub notes: Note,
+    pub location: Location,
+}
+
+impl Global {
+    pub fn new(opcode: u16, ty: Type, operands: List) -> Self {
+        let (notes, location) = (Note::NONE, Location::NONE);
+        Self { opcode, flags: GlobalFlags::empty(), shape: None, set: None, ty, operands, notes, location }
+    }
+}
+
+/// What the capabilities, modes and decorations of a module mean for its passes.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Traits {
+    pub is_kernel: bool,
+    /// Pointers are addresses, so one to an element may reach its neighbours.
+    pub is_physical: bool,
+    pub has_int8: bool,
+    pub has_int16: bool,
+    pub has_float16: bool,
+    pub rounds_toward_zero: bool,
+    pub has_volatile: bool,
+    /// It has exotic types, or decorations that change what a conversion does.
+    pub has_unmodelled_arithmetic: bool,
+    /// The import of the set that modelled operations come from: OpenCL.std in a kernel, else GLSL.std.450.
+    pub math_set: Option<Value>,
+}
+
+pub(crate) struct Globals<'a> {
+    items: Vec<'a, Global>,
+    /// The operands of globals, notes, locations and directives.
+    pub pool: Vec<'a, Value>,
+    wide_literals: Vec<'a, u32>,
+    /// Each ends with a zero.
+    strings: Vec<'a, u8>,
+    pub notes: Table<'a, Note, NoteData>,
+    pub locations: Table<'a, Location, LocationData>,
+    /// Finds the first `indexed` items by content. It is filled only when something is looked up.
+    index: HashIndex<'a, Value>,
+    indexed: usize,
+    pub traits: Traits,
+}
+
+impl<'a> Globals<'a> {
+    pub fn new(region: Region<'a>) -> Self {
+        Self {
+            items: Vec::new(region),
+            pool: Vec::new(region),
+            wide_literals: Vec::new(region),
+            strings: Vec::new(region),
+            notes: Table::new(region),
+            locations: Table::new(region),
+            index: HashIndex::new(region),
+            indexed: 0,
+            traits: Traits::default(),
+        }
+    }
+
+    pub fn reserve(&mut self, globals: usize, string_bytes: usize) -> Result {
+        self.items.reserve_exact(globals)?;
+        self.strings.reserve_exact(string_bytes)
+    }
+
+    pub fn resize(&mut self, len: usize, blank: Global) -> Result {
+        self.items.resize(len, blank)
+    }
+
+    pub fn len(&self) -> usize {
+        self.items.len()
+    }
+
+    /// The globals that there are now.
+    pub fn values(&self) -> impl DoubleEndedIterator<Item = Value> + use<> {
+        (0..self.items.len()).map(Value::global)
+    }
+
+    /// `None` for any operand that is not a global.
+    #[inline(always)]
+    pub fn get(&self, value: Value) -> Option<&Global> {
+        self.items.get(value.global_index())
+    }
+
+    /// The opcode of a global, and `NOP` for any other operand.
+    #[inline(always)]
+    pub fn opcode(&self, value: Value) -> u16 {
+        self.get(value).map_or(opcode::NOP, |global| global.opcode)
+    }
+
+    /// False for any operand that is not a global.
+    #[inline(always)]
+    pub fn has(&self, value: Value, flag: GlobalFlags) -> bool {
+        self.get(value).is_some_and(|global| global.flags.contains(flag))
+    }
+
+    #[inline(always)]
+    pub fn list(&self, list: List) -> &[Value] {
+        &self.pool[list.range()]
+    }
+
+    #[inline(always)]
+    pub fn operands(&self, value: Value) -> &[Value] {
+        self.list(self[value].operands)
+    }
+
+    #[inline]
+    pub fn add(&mut self, global: Global) -> Result<Value> {
+        let value = Value::global(self.items.len());
+        if self.items.len() >> 29 != 0 {
+            return Err(Error::limit("the module has too many declarations"));
+        }
+        self.items.push(global)?;
+        Ok(value)
+    }
+
+    /// A literal word as an operand.
+    #[inline(always)]
+    pub fn literal(&mut self, word: u32) -> Result<Value> {
+        Value::small(word).map_or_else(|| self.wide_literal(word), Ok)
+    }
+
+    fn wide_literal(&mut self, word: u32) -> Result<Value> {
+        self.wide_literals.push(word)?;
+        Value::wide(self.wide_literals.len() - 1)
+    }
+
+    /// The word that a literal operand stands for.
+    #[inline(always)]
+    pub fn word(&self, literal: Value) -> u32 {
+        if literal.is_wide() { self.wide_literals[literal.payload()] } else { literal.payload() as u32 }
+    }
+
+    /// A string as an operand, from bytes none of which is zero.
+    #[inline]
+    pub fn add_string(&mut self, bytes: impl IntoIterator<Item = u8>) -> Result<Value> {
+        let string = Value::string(self.strings.len())?;
+        self.strings.extend(bytes)?;
+        self.strings.push(0)?;
+        Ok(string)
+    }
+
+    /// The bytes of a string operand, and none for another.
+    pub fn string(&self, string: Value) -> &[u8] {
+        let rest = if string.is_string() { &self.strings[string.payload()..] } else { &[] };
+        rest.split(|&byte| byte == 0).next().unwrap_or_default()
+    }
+
+    /// The set that an `OpExtInstImport` names.
+    pub fn instruction_set(&self, import: Value) -> Option<InstructionSet> {
+        self.get(import)?.set
+    }
+
+    /// Tells `slots` the value of the literal operand that filled `slot`, after the operands `before`.
+    #[inline]
+    pub fn follow(&self, slots: &mut Slots, slot: Slot, word: u32, before: &[Value]) -> Result {
+        match slot {
+            Slot::Opcode => return slots.follow_opcode(word),
+            Slot::Literal => {}
+            _ => slots.follow(
+                self.enumeration(slot, before).ok_or(Error::invalid("an operand must be an instruction set"))?,
+                word,
+            ),
+        }
+        Ok(())
+    }
+
+    /// The enumeration that an operand is a value of.
+    #[inline]
+    pub fn enumeration(&self, slot: Slot, before: &[Value]) -> Option<Enumeration> {
+        match slot {
+            Slot::Enum(enumeration) => Some(enumeration),
+            Slot::Extended => self.instruction_set(*before.last()?).map(InstructionSet::instructions),
+            _ => None,
+        }
+    }
+
+    /// Whether two lists of operands say the same.
+    pub fn same_operands(&self, left: &[Value], right: &[Value]) -> bool {
+        let same = |(&a, &b): (&Value, &Value)| {
+            a == b
+                || a.is_wide() && b.is_wide() && self.word(a) == self.word(b)
+                || a.is_string() && b.is_string() && self.string(a) == self.string(b)
+        };
+        left.len() == right.len() && left.iter().zip(right).all(same)
+    }
+
+    /// A hash that agrees with `same_operands`.
+    #[inline]
+    pub fn hash(&self, opcode: u16, ty: Type, operands: &[Value]) -> u32 {
+        let word = |&operand: &Value| match operand {
+            _ if operand.is_wide() => self.word(operand),
+            _ if operand.is_string() => hash_words(self.string(operand).iter().map(|&byte| byte.into())),
+            _ => operand.0,
+        };
+        hash_words([ty.0 ^ u32::from(opcode) << 16].into_iter().chain(operands.iter().map(word)))
+    }
+
+    /// The global with this content, which is added if there is none.
+    pub fn intern(&mut self, opcode: u16, ty: Type, operands: &[Value]) -> Result<Value> {
+        self.index_the_rest()?;
+        let hash = self.hash(opcode, ty, operands);
+        if let Some(found) = self.find(hash, opcode, ty, operands) {
+            return Ok(found);
+        }
+        let operands = List::new(&mut self.pool, operands)?;
+        let value = self.add(Global::new(opcode, ty, operands))?;
+        self.describe(value);
+        self.index.insert(hash, value)?;
+        self.indexed += 1;
+        Ok(value)
+    }
+
+    fn find(&self, hash: u32, opcode: u16, ty: Type, operands: &[Value]) -> Option<Value> {
+        self.index.find(hash, |value| {
+            let global = &self[value];
+            global.opcode == opcode && global.ty == ty && self.same_operands(self.list(global.operands), operands)
+        })
+    }
+
+    #[inline]
+    fn index_the_rest(&mut self) -> Result {
+        if self.indexed == self.items.len() { Ok(()) } else { self.index_from(self.indexed) }
+    }
+
+    fn index_from(&mut self, first: usize) -> Result {
+        let is_shareable = |global: &Global| match global.opcode {
+            opcode::TYPE_VOID..=opcode::TYPE_VECTOR | opcode::TYPE_FUNCTION | opcode::UNDEF => true,
+            // A decoration such as `BuiltIn` must not spread to other uses of the same value.
+            _ => global.flags.contains(GlobalFlags::KNOWN) && global.notes == Note::NONE,
+        };
+        self.index.reserve(self.items[first..].iter().filter(|global| is_shareable(global)).count() + 8)?;
+        for number in first..self.items.len() {
+            let global = self.items[number];
+            if is_shareable(&global) {
+                let operands = self.list(global.operands);
+                let hash = self.hash(global.opcode, global.ty, operands);
+                if self.find(hash, global.opcode, global.ty, operands).is_none() {
+                    self.index.insert(hash, Value::global(number))?;
+                }
+            }
+        }
+        self.indexed = self.items.len();
+        Ok(())
+    }
+}
+
+impl Index<Value> for Globals<'_> {
+    type Output = Global;
+
+    #[inline(always)]
+    fn index(&self, value: Value) -> &Global {
+        &self.items[value.global_index()]
+    }
+}
+
+impl IndexMut<Value> for Globals<'_> {
+    #[inline(always)]
+    fn index_mut(&mut self, value: Value) -> &mut Global {
+        &mut self.items[value.global_index()]
+    }
+}

@@ -1,0 +1,188 @@
+//! What the readers of SPIR-V and of text have in common.
+
+use super::{Directive, Flags, Function, FunctionId, GlobalFlags, Globals, Module, Value};
+use crate::error::{Error, Result};
+use crate::mem::{BitSet, Stack};
+use crate::op::spv::{decoration, opcode};
+use crate::op::{InstructionSet, Op, Signature};
+
+/// Which part of a module to read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Entry<'n> {
+    /// Every function.
+    #[default]
+    All,
+    /// The first entry point and what it uses, or everything if there is no entry point.
+    First,
+    /// The first entry point of this name, or else the exported function, and what it uses.
+    Named(&'n str),
+}
+
+/// Says what a file seems to be, if that is something that people mistake for a module.
+pub(crate) fn mistaken_input(start: &[u8]) -> Option<Error> {
+    let start = &start[..start.len().min(1024)];
+    let has = |part: &[u8]| start.windows(part.len()).any(|window| window == part);
+    let message = match start {
+        [] => "the input is empty",
+        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => "the input is UTF-16 text; text IR must be saved as UTF-8",
+        [b'B', b'C', 0xC0, 0xDE, ..] => "the input is LLVM bitcode; translate it with llvm-spirv first",
+        [b'D', b'X', b'B', b'C', ..] => "the input is DXBC or DXIL; compile the shader to SPIR-V (dxc -spirv)",
+        _ if has(b"OpCapability") || has(b"; SPIR-V") => {
+            "the input is SPIR-V assembly; assemble it with spirv-as first"
+        }
+        _ if has(b"#version") || has(b"void main") => {
+            "the input is shader source, such as GLSL; compile it to SPIR-V first"
+        }
+        _ => return None,
+    };
+    Some(Error::invalid(message))
+}
+
+impl Module<'_> {
+    /// Drops the entry points and exports other than the chosen one. False if everything stays.
+    pub(crate) fn select_entry(&mut self, entry: Entry) -> Result<bool> {
+        let globals = &self.globals;
+        let is_named =
+            |name: Value| !matches!(entry, Entry::Named(wanted) if wanted.as_bytes() != globals.string(name));
+        let is_chosen = |it: &&Directive| it.opcode == opcode::ENTRY_POINT && is_named(globals.list(it.operands)[2]);
+        let chosen = self.directives.iter().find(is_chosen).map(|directive| directive.operands);
+        let root = match (entry, chosen) {
+            (Entry::All, _) | (Entry::First, None) => return Ok(false),
+            (_, Some(operands)) => globals.list(operands)[1],
+            (_, None) => {
+                let mut exports =
+                    self.functions.iter().map(|function| function.global).filter(|&it| self.is_exported(it));
+                let linkage = |global| globals.decoration(globals[global].notes, decoration::LINKAGE_ATTRIBUTES);
+                let found = exports.find(|&global| linkage(global).is_some_and(|parameters| is_named(parameters[0])));
+                found.ok_or(Error::argument("the module has no entry point or exported function of that name"))?
+            }
+        };
+        self.directives.retain(|directive| match directive.opcode {
+            opcode::ENTRY_POINT => Some(directive.operands) == chosen,
+            opcode::EXECUTION_MODE | opcode::EXECUTION_MODE_ID => {
+                chosen.is_some() && globals.list(directive.operands)[0] == root
+            }
+            _ => true,
+        });
+        for value in self.globals.values() {
+            // Reflection data describes every entry point.
+            if self.globals.extended_set(value) == Some(InstructionSet::NonSemantic) {
+                self.globals.unpin(value);
+            } else if self.globals.function(value).is_some()
+                && (value != root || chosen.is_some())
+                && self.is_exported(value)
+            {
+                let linkage = Value::short(decoration::LINKAGE_ATTRIBUTES as u16);
+                let is_linkage = |opcode, operands: &[Value]| opcode == opcode::DECORATE && operands[0] == linkage;
+                self.globals[value].notes = self.globals.without_notes(self.globals[value].notes, is_linkage)?;
+            }
+        }
+        Ok(true)
+    }
+
+    /// Calls `visit` on each function that something outside all functions needs. It may repeat one.
+    pub(crate) fn each_root(&self, mut visit: impl FnMut(FunctionId) -> Result) -> Result {
+        let globals = &self.globals;
+        let mut visit_all =
+            |operands: &[Value]| operands.iter().filter_map(|&it| globals.function(it)).try_for_each(&mut visit);
+        self.entry_points().try_for_each(|operands| visit_all(&operands[1..2]))?;
+        for value in globals.values() {
+            match globals[value].opcode {
+                opcode::FUNCTION if self.is_exported(value) => visit_all(&[value])?,
+                opcode::EXT_INST if !globals.has(value, GlobalFlags::PINNED) || globals.is_debug_information(value) => {
+                }
+                opcode::EXT_INST | opcode::CONSTANT_FUNCTION_POINTER => visit_all(globals.operands(value))?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes the functions that no root reaches. A module without roots keeps them all.
+    pub(crate) fn remove_unused_functions(&mut self) -> Result<bool> {
+        if self.function_ids().nth(1).is_none() {
+            return Ok(false);
+        }
+        let mut used = BitSet::new(self.arena.scratch(), self.functions.len())?;
+        let mut work = Stack::new(self.arena.scratch(), self.functions.len())?;
+        self.each_root(|id| if used.insert(id) { work.push(id) } else { Ok(()) })?;
+        if work.is_empty() {
+            return Ok(false);
+        }
+        while let Some(id) = work.pop() {
+            for (_, callee) in self.functions[id].references(&self.globals) {
+                if used.insert(callee) {
+                    work.push(callee)?;
+                }
+            }
+        }
+        self.keep_functions(|id| used.contains(id))
+    }
+
+    /// Frees the other functions. Returns whether there were any.
+    pub(crate) fn keep_functions(&mut self, is_kept: impl Fn(FunctionId) -> bool) -> Result<bool> {
+        let mut has_removed = false;
+        for id in self.functions.keys().rev().filter(|&id| !is_kept(id)) {
+            has_removed |= !self.functions[id].is_removed();
+            self.functions[id] = Function::new(self.arena.ir(), Value::NONE, Value::NONE);
+        }
+        if has_removed {
+            self.forget_in_debug_information(|_| false)?;
+        }
+        Ok(has_removed)
+    }
+}
+
+impl Function<'_> {
+    /// Each instruction that calls or names a function, with that function.
+    pub fn references(&self, globals: &Globals) -> impl Iterator<Item = (Value, FunctionId)> {
+        let candidates = self.all_instructions().filter(|&value| matches!(self[value].op, Op::Call | Op::Opaque));
+        candidates.flat_map(move |value| {
+            self.operands(value).iter().filter_map(move |&it| Some((value, globals.function(it)?)))
+        })
+    }
+
+    /// Makes opaque the arithmetic that the evaluator would get wrong: that on exotic types, and
+    /// conversions that saturate or round in their own way.
+    pub fn demote_unmodelled(&mut self, globals: &Globals) -> Result {
+        if !globals.traits.has_unmodelled_arithmetic {
+            return Ok(());
+        }
+        for value in self.nodes.keys() {
+            let node = self[value];
+            if !node.op.is_pure() || matches!(node.op, Op::Copy | Op::Extract | Op::Insert) {
+                continue;
+            }
+            let is_exotic = |ty| globals.has(ty, GlobalFlags::EXOTIC);
+            let has = |decoration| globals.decoration(node.notes, decoration).is_some();
+            let is_unmodelled = is_exotic(node.ty)
+                || node.op != Op::Construct
+                    && self.operands(value).iter().any(|&it| is_exotic(self.type_of(globals, it)))
+                || has(decoration::FP_ROUNDING_MODE)
+                || matches!(node.op.signature(), Signature::Convert(..)) && has(decoration::SATURATED_CONVERSION);
+            if is_unmodelled {
+                let start = self.pool.len();
+                self.pool.extend_from_slice(&globals.encoding(node.op)?)?;
+                node.operands().range().try_for_each(|at| self.pool.push(self.pool[at]))?;
+                let operands = super::List::since(&self.pool, start)?;
+                self[value].set_operands(operands)?;
+                self[value].op = Op::Opaque;
+                self[value].flags |= Flags::MATH;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Globals<'_> {
+    /// How SPIR-V starts a modelled operation: its opcode, and the set and number of an extended one.
+    pub fn encoding(&self, op: Op) -> Result<heapless::Vec<Value, 3>> {
+        let [core, glsl, opencl] = op.codes();
+        match (core, if self.traits.is_kernel { opencl } else { glsl }, self.traits.math_set) {
+            (1.., ..) => Ok(heapless::Vec::from_array([Value::short(core)])),
+            (_, number @ 1.., Some(set)) => Ok([Value::short(opcode::EXT_INST), set, Value::short(number)].into()),
+            _ => Err(Error::invalid("the operation needs an extended instruction set that the module does not import")),
+        }
+    }
+}

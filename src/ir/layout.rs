@@ -1,0 +1,109 @@
+//! Puts a function's blocks in order, and works out all that follows from its edges.
+//!
+//! The order is a reverse postorder in which a header counts its merge block as its first-visited
+//! successor, and its continue block as the next. That makes each construct one run of blocks.
+
+use super::{Edge, Function, Globals, Structure};
+use crate::error::Result;
+use crate::graph::{Block, Cfg};
+use crate::mem::{Region, Stack};
+
+const UNPLACED: u32 = u32::MAX;
+
+impl Function<'_> {
+    /// Recomputes `layout`, `structure`, and each block's position, construct and incoming edges.
+    ///
+    /// Unreachable blocks leave the layout, except the merge and continue blocks of constructs, which
+    /// are emptied. Linear in the blocks and edges.
+    pub fn relayout(&mut self, globals: &mut Globals, scratch: Region) -> Result {
+        for block in self.blocks.iter_mut() {
+            (block.is_reachable, block.is_in_continue) = (false, false);
+            (block.construct, block.first_incoming) = (Block::NONE, Edge::NONE);
+        }
+        let mut stack = Stack::new(scratch, self.blocks.len())?;
+        self.find_reachable(&mut stack)?;
+        self.order(&mut stack, true)?;
+        self.structure = self.check_structure(globals, scratch)?;
+        if self.structure == Structure::Unstructured {
+            self.order(&mut stack, false)?;
+            self.drop_dangling_hints();
+        }
+        for position in (0..self.layout.len()).rev() {
+            self.outgoing(self.layout[position]).rev().for_each(|edge| self.link(edge));
+        }
+        Ok(())
+    }
+
+    /// Makes `incoming` work in a function that has not been laid out yet.
+    pub fn link_all_edges(&mut self) {
+        self.edges.keys().rev().for_each(|edge| self.link(edge));
+    }
+
+    #[inline]
+    fn link(&mut self, edge: Edge) {
+        let target = self[edge].to;
+        self[edge].next_incoming = core::mem::replace(&mut self[target].first_incoming, edge);
+    }
+
+    fn find_reachable(&mut self, stack: &mut Stack<(Block, u32)>) -> Result {
+        self[Self::ENTRY].is_reachable = true;
+        stack.push((Self::ENTRY, 0))?;
+        while let Some((block, _)) = stack.pop() {
+            for edge in self.outgoing(block) {
+                let target = self[edge].to;
+                if !core::mem::replace(&mut self[target].is_reachable, true) {
+                    stack.push((target, 0))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// `path` holds blocks with the number of successors that each has left to visit.
+    fn order(&mut self, path: &mut Stack<(Block, u32)>, follows_merges: bool) -> Result {
+        let successors = |function: &Self, block: Block| match &function[block] {
+            data if !data.is_reachable => 0,
+            data if follows_merges && data.is_header() => data.edges.len + 2,
+            data => data.edges.len,
+        };
+        self.blocks.iter_mut().for_each(|block| block.position = UNPLACED);
+        self.layout.clear();
+        self.layout.reserve(self.blocks.len())?;
+        self[Self::ENTRY].position = 0;
+        path.push((Self::ENTRY, successors(self, Self::ENTRY)))?;
+        while let Some((block, left)) = path.last_mut() {
+            if *left == 0 {
+                self.layout.push(*block)?;
+                path.pop();
+                continue;
+            }
+            *left -= 1;
+            let data = &self[*block];
+            let next = match left.checked_sub(data.edges.len) {
+                None => self.successor(*block, *left as usize),
+                Some(0) => data.continue_target,
+                Some(_) => data.merge,
+            };
+            if let Some(data) = self.blocks.get_mut(next).filter(|data| data.position == UNPLACED) {
+                data.position = 0;
+                path.push((next, successors(self, next)))?;
+            }
+        }
+        self.layout.reverse();
+        for (position, &block) in (0..).zip(self.layout.iter()) {
+            self.blocks[block].position = position;
+        }
+        Ok(())
+    }
+
+    fn drop_dangling_hints(&mut self) {
+        for position in 0..self.layout.len() {
+            let block = self.layout[position];
+            let named = [self[block].merge, self[block].continue_target];
+            if named.iter().any(|&other| self.blocks.get(other).is_some_and(|other| !other.is_reachable)) {
+                self[block].clear_merge();
+            }
+            (self[block].construct, self[block].is_in_continue) = (Block::NONE, false);
+        }
+    }
+}

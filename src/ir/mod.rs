@@ -1,0 +1,31 @@
+//! The IR: SSA over one control-flow graph, with block parameters in place of phis.
+//!
+//! A [`Module`] has [`Globals`] (types, constants, variables and what describes them), which keep
+//! SPIR-V's own form, and [`Function`]s, whose instructions are [`Node`]s in linked lists.
+
+mod builder;
+mod constants;
+mod declarations;
+mod edit;
+mod effects;
+mod function;
+mod globals;
+mod input;
+mod layout;
+mod module;
+mod notes;
+mod structure;
+mod types;
+mod value;
+mod verify;
+
+pub(crate) use builder::Builder;
+pub(crate) use function::{BlockData, Edge, EdgeData, Flags, Function, Node, Structure};
+pub(crate) use globals::{Global, GlobalFlags, Globals};
+pub use input::Entry;
+pub(crate) use input::mistaken_input;
+pub use module::Module;
+pub(crate) use module::{Directive, FunctionId, Section};
+pub(crate) use notes::{Location, LocationData, Note, NoteData};
+pub(crate) use value::{List, Type, Value};
+pub(crate) use verify::{Fault, verify_directive, verify_function, verify_global};

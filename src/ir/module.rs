@@ -1,0 +1,214 @@
+//! A module: its directives, globals and functions.
+
+use core::fmt;
+
+use super::{Function, GlobalFlags, Globals, List, Type, Value};
+use crate::error::{Error, Place, Result};
+use crate::mem::{Arena, Handle, Table, Vec, handle};
+use crate::op::InstructionSet;
+use crate::op::spv::{capability, debug, decoration, execution_mode, opcode};
+
+handle! {
+    /// A function, numbered within its module.
+    pub(crate) struct FunctionId
+}
+
+/// An instruction about the module as a whole: a capability, an entry point, a mode or source text.
+#[derive(Clone, Copy)]
+pub(crate) struct Directive {
+    pub opcode: u16,
+    /// As in SPIR-V.
+    pub operands: List,
+}
+
+/// The parts of a SPIR-V module that hold directives, in their order.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Section {
+    Capabilities,
+    Extensions,
+    MemoryModel,
+    EntryPoints,
+    ExecutionModes,
+    Sources,
+    Processes,
+}
+
+impl Directive {
+    /// `None` for an opcode that is no directive.
+    pub fn section(opcode: u16) -> Option<Section> {
+        Some(match opcode {
+            opcode::CAPABILITY => Section::Capabilities,
+            opcode::EXTENSION => Section::Extensions,
+            opcode::MEMORY_MODEL | opcode::SAMPLER_IMAGE_ADDRESSING_MODE => Section::MemoryModel,
+            opcode::ENTRY_POINT => Section::EntryPoints,
+            opcode::EXECUTION_MODE | opcode::EXECUTION_MODE_ID => Section::ExecutionModes,
+            opcode::SOURCE_CONTINUED..=opcode::SOURCE_EXTENSION => Section::Sources,
+            opcode::MODULE_PROCESSED => Section::Processes,
+            _ => return None,
+        })
+    }
+}
+
+/// A shader, a kernel or a library, in an [`Arena`].
+pub struct Module<'a> {
+    pub(crate) arena: &'a Arena<'a>,
+    /// The version word of SPIR-V's header.
+    pub(crate) version: u32,
+    /// The generator word. Drivers work around faults of producers by it, so it is kept.
+    pub(crate) generator: u32,
+    pub(crate) directives: Vec<'a, Directive>,
+    pub(crate) globals: Globals<'a>,
+    pub(crate) functions: Table<'a, FunctionId, Function<'a>>,
+    /// A pass failed halfway.
+    is_spoilt: bool,
+}
+
+/// The last parameter of `LinkageAttributes` on what another module defines.
+const IMPORT: Value = Value::short(1);
+
+impl<'a> Module<'a> {
+    pub(crate) fn new(arena: &'a Arena<'a>, version: u32, generator: u32) -> Self {
+        let (directives, globals, functions) = (Vec::new(arena.ir()), Globals::new(arena.ir()), Table::new(arena.ir()));
+        Self { arena, version, generator, directives, globals, functions, is_spoilt: false }
+    }
+
+    /// Adds a directive that the verifier accepts, and notes what it means for the passes.
+    pub(crate) fn add_directive(&mut self, directive: Directive) -> Result {
+        let operands = self.globals.list(directive.operands);
+        let (mut traits, word) = (self.globals.traits, |index: usize| self.globals.word(operands[index]));
+        match directive.opcode {
+            opcode::CAPABILITY => match word(0) {
+                capability::KERNEL => traits.is_kernel = true,
+                capability::INT8 => traits.has_int8 = true,
+                capability::INT16 => traits.has_int16 = true,
+                capability::FLOAT16 => traits.has_float16 = true,
+                _ => {}
+            },
+            opcode::EXTENSION => match self.globals.string(operands[0]) {
+                b"SPV_AMD_gpu_shader_half_float" => traits.has_float16 = true,
+                b"SPV_AMD_gpu_shader_int16" => traits.has_int16 = true,
+                _ => {}
+            },
+            // `Physical32` and `Physical64`.
+            opcode::MEMORY_MODEL => traits.is_physical = matches!(word(0), 1 | 2),
+            opcode::EXECUTION_MODE => traits.rounds_toward_zero |= word(1) == execution_mode::ROUNDING_MODE_RTZ,
+            _ => {}
+        }
+        self.globals.traits = traits;
+        self.directives.push(directive)
+    }
+
+    /// Adds a function with no blocks, and the global that stands for it.
+    pub(crate) fn add_function(&mut self, result: Type, signature: Type) -> Result<FunctionId> {
+        let number = self.globals.literal(self.functions.len() as u32)?;
+        let operands = List::new(&mut self.globals.pool, &[number])?;
+        let global = self.globals.add(super::Global::new(opcode::FUNCTION, result, operands))?;
+        self.functions.add(Function::new(self.arena.ir(), global, signature))
+    }
+
+    /// The functions that have not been removed.
+    pub(crate) fn function_ids(&self) -> impl Iterator<Item = FunctionId> {
+        self.functions.keys().filter(|&id| !self.functions[id].is_removed())
+    }
+
+    /// The operands of each `OpEntryPoint`: the model, the function, the name and the interface.
+    pub(crate) fn entry_points(&self) -> impl Iterator<Item = &[Value]> {
+        let entry_points = self.directives.iter().filter(|directive| directive.opcode == opcode::ENTRY_POINT);
+        entry_points.map(|directive| self.globals.list(directive.operands))
+    }
+
+    /// Whether other modules may use a function or a variable of this one.
+    pub(crate) fn is_exported(&self, global: Value) -> bool {
+        let linkage = self.globals.decoration(self.globals[global].notes, decoration::LINKAGE_ATTRIBUTES);
+        linkage.is_some_and(|parameters| parameters.last() != Some(&IMPORT))
+    }
+
+    /// A function's name as an entry point, in the source, or for linking.
+    pub(crate) fn function_name(&self, id: FunctionId) -> Option<&[u8]> {
+        let (globals, global) = (&self.globals, self.functions.get(id)?.global.some()?);
+        let linkage = || globals.decoration(globals[global].notes, decoration::LINKAGE_ATTRIBUTES);
+        let entry_point = self.entry_points().find(|operands| operands[1] == global);
+        let name =
+            entry_point.map(|operands| globals.string(operands[2])).or_else(|| globals.name(globals[global].notes));
+        name.or_else(|| linkage().map(|parameters| globals.string(parameters[0])))
+    }
+
+    /// Makes debug information say `DebugInfoNone` for the removed functions, and for the globals that `is_gone`.
+    pub(crate) fn forget_in_debug_information(&mut self, is_gone: impl Fn(Value) -> bool) -> Result {
+        for value in self.globals.values() {
+            if !self.globals.is_debug_information(value) {
+                continue;
+            }
+            let global = self.globals[value];
+            for at in global.operands.range() {
+                let operand = self.globals.pool[at];
+                if self.globals.function(operand).map_or_else(|| is_gone(operand), |id| self.functions[id].is_removed())
+                {
+                    let operands = [self.globals.operands(value)[0], Value::short(debug::INFO_NONE as u16)];
+                    self.globals.pool[at] = self.globals.intern(opcode::EXT_INST, global.ty, &operands)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs `change`. If it fails, the module refuses all further use.
+    pub(crate) fn change<T>(&mut self, change: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.check_usable()?;
+        let result = change(self);
+        self.is_spoilt = result.is_err();
+        result
+    }
+
+    pub(crate) fn check_usable(&self) -> Result {
+        if self.is_spoilt {
+            Err(Error::argument("the module cannot be used, since a pass failed on it"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Formats an error that came from this module, with the function's name where it concerns one.
+    pub fn explain(&self, error: Error) -> impl fmt::Display {
+        let name = match error.place() {
+            Place::Function(number) => self.function_name(FunctionId(number)),
+            _ => None,
+        };
+        Explanation { error, name }
+    }
+}
+
+impl Globals<'_> {
+    /// The function that a global stands for.
+    #[inline]
+    pub fn function(&self, value: Value) -> Option<FunctionId> {
+        (self.opcode(value) == opcode::FUNCTION).then(|| FunctionId::new(self.operands(value)[0].payload()))
+    }
+
+    /// The set of a global that is an extended instruction.
+    pub fn extended_set(&self, value: Value) -> Option<InstructionSet> {
+        opcode::is_extended(self.opcode(value)).then(|| self.instruction_set(self.operands(value)[0]))?
+    }
+
+    pub fn is_debug_information(&self, value: Value) -> bool {
+        self.extended_set(value).is_some_and(InstructionSet::is_debug)
+    }
+
+    pub fn unpin(&mut self, value: Value) {
+        self[value].flags.remove(GlobalFlags::PINNED);
+    }
+}
+
+struct Explanation<'m> {
+    error: Error,
+    name: Option<&'m [u8]>,
+}
+
+impl fmt::Display for Explanation<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.name.and_then(|name| core::str::from_utf8(name).ok()) {
+            Some(name) => write!(f, "function \"{name}\": {}", self.error.unplaced()),
+            None => self.error.fmt(f),
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! What is said about a value: its name, its decorations, and where in the source it comes from.
+
+use super::{Flags, Globals, List, Value};
+use crate::error::Result;
+use crate::mem::handle;
+use crate::op::spv::{debug, decoration, opcode};
+
+handle! {
+    /// The head of a list of names and decorations, newest first. Lists never change, so copies share them.
+    pub(crate) struct Note
+}
+
+impl Note {
+    pub fn is_opcode(opcode: u16) -> bool {
+        use opcode::*;
+        matches!(
+            opcode,
+            NAME | MEMBER_NAME
+                | DECORATE
+                | MEMBER_DECORATE
+                | DECORATE_ID
+                | MEMBER_DECORATE_ID
+                | DECORATE_STRING
+                | MEMBER_DECORATE_STRING
+        )
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct NoteData {
+    /// `OpName`, `OpDecorate` or one of their like.
+    pub opcode: u16,
+    /// Its operands after the target.
+    pub operands: List,
+    pub next: Note,
+}
+
+handle! {
+    /// A place in the source.
+    pub(crate) struct Location
+}
+
+/// The line and scope instructions that are in force somewhere. An empty list means none.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct LocationData {
+    /// The operands of an `OpLine`.
+    pub line: List,
+    /// The type and the operands of a `DebugLine`.
+    pub span: List,
+    /// The type and the operands of a `DebugScope`.
+    pub scope: List,
+}
+
+impl Flags {
+    /// The decorations that an instruction keeps as flags, since passes look at them.
+    pub const DECORATIONS: [(Flags, u32); 5] = [
+        (Flags::EXACT, decoration::NO_CONTRACTION),
+        (Flags::RELAXED, decoration::RELAXED_PRECISION),
+        (Flags::NON_UNIFORM, decoration::NON_UNIFORM),
+        (Flags::NO_SIGNED_WRAP, decoration::NO_SIGNED_WRAP),
+        (Flags::NO_UNSIGNED_WRAP, decoration::NO_UNSIGNED_WRAP),
+    ];
+
+    pub fn of_decoration(decoration: u32) -> Option<Flags> {
+        Self::DECORATIONS.iter().find(|row| row.1 == decoration).map(|row| row.0)
+    }
+}
+
+impl Globals<'_> {
+    /// The list `next` with one more note.
+    #[inline]
+    pub fn add_note(&mut self, next: Note, opcode: u16, operands: List) -> Result<Note> {
+        if let opcode::DECORATE | opcode::MEMBER_DECORATE = opcode {
+            match self.word(self.list(operands)[usize::from(opcode == opcode::MEMBER_DECORATE)]) {
+                decoration::VOLATILE => self.traits.has_volatile = true,
+                decoration::FP_ROUNDING_MODE | decoration::SATURATED_CONVERSION => {
+                    self.traits.has_unmodelled_arithmetic = true;
+                }
+                _ => {}
+            }
+        }
+        self.notes.add(NoteData { opcode, operands, next })
+    }
+
+    pub fn each_note(&self, head: Note) -> impl Iterator<Item = &NoteData> {
+        core::iter::successors(self.notes.get(head), |note| self.notes.get(note.next))
+    }
+
+    /// The parameters of a decoration, if the list has it.
+    pub fn decoration(&self, head: Note, decoration: u32) -> Option<&[Value]> {
+        let decorations = self.each_note(head).filter(|note| note.opcode == opcode::DECORATE);
+        decorations
+            .map(|note| self.list(note.operands))
+            .find(|list| self.word(list[0]) == decoration)
+            .map(|list| &list[1..])
+    }
+
+    /// The list without the notes for which `is_dropped` holds.
+    pub fn without_notes(&mut self, head: Note, is_dropped: impl Fn(u16, &[Value]) -> bool) -> Result<Note> {
+        let (mut kept, mut next) = (Note::NONE, head);
+        while let Some(&note) = self.notes.get(next) {
+            if !is_dropped(note.opcode, self.list(note.operands)) {
+                kept = self.notes.add(NoteData { next: kept, ..note })?;
+            }
+            next = note.next;
+        }
+        Ok(kept)
+    }
+
+    /// The name in a list of notes, unless it is empty.
+    pub fn name(&self, head: Note) -> Option<&[u8]> {
+        let note = self.each_note(head).find(|note| note.opcode == opcode::NAME)?;
+        Some(self.string(self.list(note.operands)[0])).filter(|name| !name.is_empty())
+    }
+
+    pub fn add_location(&mut self, location: LocationData) -> Result<Location> {
+        let is_empty = location.line.len + location.span.len + location.scope.len == 0;
+        if is_empty { Ok(Location::NONE) } else { self.locations.add(location) }
+    }
+
+    /// The file name and the line of a location.
+    pub fn source_line(&self, location: Location) -> Option<(&[u8], u32)> {
+        let location = self.locations.get(location)?;
+        let (file, line) = match (self.list(location.line), self.list(location.span)) {
+            (&[file, line, _], _) => (file, self.word(line)),
+            (_, &[_, _, _, source, line, ..]) if source.is_global() => {
+                (*self.operands(source).get(2)?, self.bits(line)? as u32)
+            }
+            _ => return None,
+        };
+        (self.opcode(file) == opcode::STRING).then(|| (self.string(self.operands(file)[0]), line))
+    }
+
+    /// Which part of a location an extended instruction is about, and whether it sets or ends it.
+    pub fn location_part<'l>(
+        &self,
+        set: Value,
+        number: u32,
+        location: &'l mut LocationData,
+    ) -> Option<(&'l mut List, bool)> {
+        self.instruction_set(set).filter(|set| set.is_debug())?;
+        match number {
+            debug::SCOPE => Some((&mut location.scope, true)),
+            debug::NO_SCOPE => Some((&mut location.scope, false)),
+            debug::LINE => Some((&mut location.span, true)),
+            debug::NO_LINE => Some((&mut location.span, false)),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Questions about types.
+
+use super::{GlobalFlags, Globals, Type, Value};
+use crate::error::Result;
+use crate::op::spv::{opcode, storage};
+use crate::op::{Grammar, InstructionSet, Kind, Scalar, Shape};
+
+impl Globals<'_> {
+    /// Works out the shape and the flags of a global whose operands the verifier accepts.
+    pub fn describe(&mut self, value: Value) {
+        let global = self[value];
+        let (shape, flags) = if global.ty != Type::NONE {
+            let is_known = matches!(global.opcode, opcode::CONSTANT_TRUE..=opcode::CONSTANT | opcode::CONSTANT_NULL)
+                || global.opcode == opcode::CONSTANT_COMPOSITE
+                    && self.operands(value).iter().all(|&part| self.is_known(part) || self.is_undef(part));
+            (self.shape(global.ty), if is_known { GlobalFlags::KNOWN } else { GlobalFlags::empty() })
+        } else if Grammar::of(global.opcode).is_ok_and(Grammar::is_type) {
+            let (shape, flags) = self.describe_type(value);
+            self.traits.has_unmodelled_arithmetic |= flags.contains(GlobalFlags::EXOTIC);
+            (shape, flags | GlobalFlags::TYPE)
+        } else {
+            if global.opcode == opcode::EXT_INST_IMPORT {
+                self[value].set = InstructionSet::named(self.string(self.operands(value)[0]));
+                if self[value].set
+                    == Some(if self.traits.is_kernel { InstructionSet::OpenCl } else { InstructionSet::Glsl })
+                {
+                    self.traits.math_set.get_or_insert(value);
+                }
+            }
+            return;
+        };
+        self[value].shape = shape;
+        self[value].flags |= flags;
+    }
+
+    fn describe_type(&self, ty: Type) -> (Option<Shape>, GlobalFlags) {
+        let (traits, operands) = (&self.traits, self.operands(ty));
+        let exotic = (None, GlobalFlags::EXOTIC);
+        let scalar = |scalar, has_arithmetic: bool| {
+            let flags =
+                if has_arithmetic || traits.is_kernel { GlobalFlags::empty() } else { GlobalFlags::STORAGE_ONLY };
+            (Some(Shape { scalar, components: 1 }), flags)
+        };
+        let inherited = |parts: &[Value]| {
+            let flags = parts.iter().fold(GlobalFlags::empty(), |flags, &part| flags | self[part].flags);
+            flags & (GlobalFlags::UNMERGEABLE | GlobalFlags::STORAGE_ONLY)
+        };
+        match self[ty].opcode {
+            opcode::TYPE_BOOL => scalar(Scalar::BOOL, true),
+            opcode::TYPE_INT => match self.word(operands[0]) {
+                8 => scalar(Scalar::int(8), traits.has_int8),
+                16 => scalar(Scalar::int(16), traits.has_int16),
+                bits @ (32 | 64) => scalar(Scalar::int(bits as u8), true),
+                _ => exotic,
+            },
+            opcode::TYPE_FLOAT => match (self.word(operands[0]), operands.len()) {
+                (16, 1) => scalar(Scalar::float(16), traits.has_float16),
+                (bits @ (32 | 64), 1) => scalar(Scalar::float(bits as u8), true),
+                _ => exotic,
+            },
+            opcode::TYPE_VECTOR => match (self.shape(operands[0]), self.word(operands[1])) {
+                (Some(shape), count @ 2..=16) => {
+                    (Some(Shape { components: count as u8, ..shape }), inherited(&operands[..1]))
+                }
+                _ => exotic,
+            },
+            opcode::TYPE_MATRIX | opcode::TYPE_ARRAY => (None, inherited(&operands[..1])),
+            opcode::TYPE_STRUCT => (None, inherited(operands)),
+            opcode::TYPE_COOPERATIVE_MATRIX | opcode::TYPE_COOPERATIVE_MATRIX_NV | opcode::TYPE_VECTOR_ID => exotic,
+            opcode::TYPE_POINTER | opcode::TYPE_UNTYPED_POINTER
+                if traits.is_physical || self.word(operands[0]) == storage::PHYSICAL_STORAGE_BUFFER =>
+            {
+                (None, GlobalFlags::empty())
+            }
+            _ if traits.is_kernel => (None, GlobalFlags::empty()),
+            _ => (None, GlobalFlags::UNMERGEABLE),
+        }
+    }
+
+    /// The shape of a scalar or vector type, or of a global of such a type.
+    #[inline(always)]
+    pub fn shape(&self, ty: Type) -> Option<Shape> {
+        self.get(ty)?.shape
+    }
+
+    /// Whether values can have this type.
+    #[inline]
+    pub fn is_value_type(&self, ty: Type) -> bool {
+        self.has(ty, GlobalFlags::TYPE) && !matches!(self[ty].opcode, opcode::TYPE_VOID | opcode::TYPE_FUNCTION)
+    }
+
+    /// Whether `ty` is a scalar of the kind.
+    #[inline]
+    pub fn is_scalar(&self, ty: Type, kind: Kind) -> bool {
+        self.shape(ty).is_some_and(|shape| shape.components == 1 && shape.scalar.kind == kind)
+    }
+
+    #[inline]
+    pub fn is_pointer(&self, ty: Type) -> bool {
+        matches!(self.opcode(ty), opcode::TYPE_POINTER | opcode::TYPE_UNTYPED_POINTER)
+    }
+
+    /// `None` for an untyped pointer, and for what is no pointer.
+    #[inline]
+    pub fn pointee(&self, ty: Type) -> Option<Type> {
+        let global = self.get(ty)?;
+        (global.opcode == opcode::TYPE_POINTER).then(|| self.pool[global.operands.start as usize + 1])
+    }
+
+    #[inline]
+    pub fn storage_class(&self, ty: Type) -> Option<u32> {
+        self.is_pointer(ty).then(|| self.word(self.operands(ty)[0]))
+    }
+
+    /// The type of a composite's part. The index matters only for a struct, where it must be in range.
+    #[inline]
+    pub fn member(&self, ty: Type, index: u64) -> Option<Type> {
+        match self.opcode(ty) {
+            opcode::TYPE_STRUCT => self.operands(ty).get(usize::try_from(index).ok()?).copied(),
+            opcode::TYPE_VECTOR
+            | opcode::TYPE_MATRIX
+            | opcode::TYPE_ARRAY
+            | opcode::TYPE_RUNTIME_ARRAY
+            | opcode::TYPE_COOPERATIVE_MATRIX
+            | opcode::TYPE_COOPERATIVE_MATRIX_NV
+            | opcode::TYPE_NODE_PAYLOAD_ARRAY
+            | opcode::TYPE_VECTOR_ID => Some(self.operands(ty)[0]),
+            _ => None,
+        }
+    }
+
+    /// How many parts a composite has, where that is known before specialization.
+    #[inline]
+    pub fn length(&self, ty: Type) -> Option<u64> {
+        match self.opcode(ty) {
+            opcode::TYPE_STRUCT => Some(self[ty].operands.len.into()),
+            opcode::TYPE_VECTOR | opcode::TYPE_MATRIX => Some(self.word(self.operands(ty)[1]).into()),
+            opcode::TYPE_ARRAY => self.bits(self.operands(ty)[1]),
+            _ => None,
+        }
+    }
+
+    /// The type of a vector's components, and any other type itself.
+    #[inline]
+    pub fn component_type(&self, ty: Type) -> Type {
+        if self.opcode(ty) == opcode::TYPE_VECTOR { self.operands(ty)[0] } else { ty }
+    }
+
+    /// Whether an integer type is declared signed. Only literals and validators care.
+    pub fn is_signed(&self, ty: Type) -> bool {
+        self.opcode(ty) == opcode::TYPE_INT && self.operands(ty)[1] == Value::short(1)
+    }
+
+    pub fn is_void(&self, ty: Type) -> bool {
+        self.opcode(ty) == opcode::TYPE_VOID
+    }
+
+    pub fn void_type(&mut self) -> Result<Type> {
+        self.intern(opcode::TYPE_VOID, Type::NONE, &[])
+    }
+
+    pub fn bool_type(&mut self) -> Result<Type> {
+        self.intern(opcode::TYPE_BOOL, Type::NONE, &[])
+    }
+
+    pub fn unsigned_type(&mut self, bits: u8) -> Result<Type> {
+        self.intern(opcode::TYPE_INT, Type::NONE, &[Value::short(bits.into()), Value::short(0)])
+    }
+}

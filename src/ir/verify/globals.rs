@@ -1,0 +1,111 @@
+//! The rules for globals and directives, given that their operands fit the grammar.
+
+use crate::error::{Error, Result, require};
+use crate::ir::{Directive, GlobalFlags, Globals, Type, Value};
+use crate::op::spv::{opcode, storage};
+use crate::op::{Grammar, InstructionSet, Kind};
+
+/// Checks a global, given that those before it have passed and been described.
+pub(crate) fn verify_global(globals: &Globals, value: Value) -> Result {
+    let (global, operands) = (&globals[value], globals.operands(value));
+    let (grammar, ty) = (Grammar::of(global.opcode)?, global.ty);
+    let is_extended = opcode::is_extended(global.opcode);
+    for &operand in operands {
+        require(!operand.is_local(), "a declaration uses a value of a function")?;
+        let is_declared = !operand.is_global()
+            || operand < value && globals.opcode(operand) != opcode::DECORATION_GROUP
+            || is_extended
+            || grammar.is_type() && globals.has(operand, GlobalFlags::FORWARD)
+            || globals.opcode(operand) == opcode::FUNCTION;
+        require(is_declared, "an id is used before it is declared")?;
+    }
+    if globals.has(value, GlobalFlags::FORWARD) {
+        require(globals.is_pointer(value), "a forward pointer is declared as something else")?;
+    }
+    if grammar.is_type() {
+        return verify_type(globals, global.opcode, operands);
+    }
+    require(!grammar.has_type() || ty < value && globals.has(ty, GlobalFlags::TYPE), "the result type is no type")?;
+    let type_of = |part: Value| if globals.opcode(part) == opcode::FUNCTION { Type::NONE } else { globals[part].ty };
+    let fits = match global.opcode {
+        opcode::CONSTANT_TRUE | opcode::CONSTANT_FALSE | opcode::SPEC_CONSTANT_TRUE | opcode::SPEC_CONSTANT_FALSE => {
+            globals.is_scalar(ty, Kind::Bool)
+        }
+        opcode::CONSTANT | opcode::SPEC_CONSTANT => {
+            matches!(globals.opcode(ty), opcode::TYPE_INT | opcode::TYPE_FLOAT)
+                && globals.word(globals.operands(ty)[0]).div_ceil(32) as usize == operands.len()
+        }
+        opcode::CONSTANT_COMPOSITE | opcode::SPEC_CONSTANT_COMPOSITE => {
+            globals.length(ty).map_or(globals.member(ty, 0).is_some(), |length| length == operands.len() as u64)
+                && (0..).zip(operands).all(|(index, &part)| globals.member(ty, index) == Some(type_of(part)))
+        }
+        opcode::CONSTANT_COMPOSITE_REPLICATE | opcode::SPEC_CONSTANT_COMPOSITE_REPLICATE => {
+            let members = if globals.opcode(ty) == opcode::TYPE_STRUCT { globals.operands(ty).len() as u64 } else { 1 };
+            (0..members).all(|index| globals.member(ty, index) == Some(type_of(operands[0])))
+        }
+        opcode::CONSTANT_NULL | opcode::UNDEF | opcode::SPEC_CONSTANT_OP => globals.is_value_type(ty),
+        opcode::VARIABLE => {
+            let class = globals.word(operands[0]);
+            require(class != storage::FUNCTION, "a variable outside functions has the Function storage class")?;
+            globals.storage_class(ty) == Some(class)
+                && globals.pointee(ty).is_some_and(|pointee| {
+                    globals.is_value_type(pointee) && operands[1..].iter().all(|&value| type_of(value) == pointee)
+                })
+        }
+        opcode::EXT_INST_IMPORT if InstructionSet::named(globals.string(operands[0])).is_none() => {
+            return Err(Error::unsupported("the extended instruction set is not supported"));
+        }
+        opcode::EXT_INST_IMPORT | opcode::STRING | opcode::UNTYPED_VARIABLE => true,
+        _ if grammar.is_constant() || is_extended || opcode::INTEL_DECLARATIONS.contains(&global.opcode) => true,
+        other => return Err(Error::invalid("opcode {} cannot stand outside a function").with(other.into())),
+    };
+    require(fits, "a constant or variable does not fit its type")
+}
+
+fn verify_type(globals: &Globals, opcode: u16, operands: &[Value]) -> Result {
+    let is_part = |&ty: &Value| globals.is_value_type(ty) || globals.has(ty, GlobalFlags::FORWARD);
+    let is_result = |ty: &Value| is_part(ty) || globals.is_void(*ty);
+    let is_sound = match opcode {
+        opcode::TYPE_INT => globals.word(operands[0]) > 0 && globals.word(operands[1]) <= 1,
+        opcode::TYPE_FLOAT => globals.word(operands[0]) > 0,
+        opcode::TYPE_VECTOR => {
+            let is_scalar = matches!(globals.opcode(operands[0]), opcode::TYPE_BOOL..=opcode::TYPE_FLOAT);
+            (is_scalar || globals.is_pointer(operands[0])) && globals.word(operands[1]) > 0
+        }
+        opcode::TYPE_MATRIX => globals.opcode(operands[0]) == opcode::TYPE_VECTOR && globals.word(operands[1]) > 1,
+        opcode::TYPE_ARRAY => {
+            is_part(&operands[0])
+                && globals.is_scalar(globals[operands[1]].ty, Kind::Int)
+                && globals.bits(operands[1]) != Some(0)
+        }
+        opcode::TYPE_STRUCT => operands.iter().all(is_part),
+        opcode::TYPE_POINTER => globals.has(operands[1], GlobalFlags::TYPE) || is_part(&operands[1]),
+        opcode::TYPE_FUNCTION => is_result(&operands[0]) && operands[1..].iter().all(is_part),
+        opcode::TYPE_RUNTIME_ARRAY
+        | opcode::TYPE_COOPERATIVE_MATRIX
+        | opcode::TYPE_COOPERATIVE_MATRIX_NV
+        | opcode::TYPE_NODE_PAYLOAD_ARRAY
+        | opcode::TYPE_VECTOR_ID => is_part(&operands[0]),
+        _ => true,
+    };
+    require(is_sound, "a type is built from something that it cannot hold")
+}
+
+/// Checks a directive, once the globals that it names are there.
+pub(crate) fn verify_directive(globals: &Globals, directive: Directive) -> Result {
+    let operands = globals.list(directive.operands);
+    require(!operands.iter().any(|operand| operand.is_local()), "a declaration uses a value of a function")?;
+    let is_function = |operand| globals.opcode(operand) == opcode::FUNCTION;
+    match directive.opcode {
+        opcode::ENTRY_POINT => {
+            let is_variable =
+                |&operand: &Value| matches!(globals.opcode(operand), opcode::VARIABLE | opcode::UNTYPED_VARIABLE);
+            require(is_function(operands[1]), "an entry point needs a function")?;
+            require(operands[3..].iter().all(is_variable), "an entry point's interface holds only variables")
+        }
+        opcode::EXECUTION_MODE | opcode::EXECUTION_MODE_ID => {
+            require(is_function(operands[0]), "an execution mode needs a function")
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,149 @@
+//! The SPIR-V numbers that Tepui refers to by name.
+
+pub(crate) mod opcode {
+    pub const NOP: u16 = 0;
+    pub const UNDEF: u16 = 1;
+    pub const SOURCE_CONTINUED: u16 = 2;
+    pub const SOURCE: u16 = 3;
+    pub const SOURCE_EXTENSION: u16 = 4;
+    pub const NAME: u16 = 5;
+    pub const MEMBER_NAME: u16 = 6;
+    pub const STRING: u16 = 7;
+    pub const LINE: u16 = 8;
+    pub const EXTENSION: u16 = 10;
+    pub const EXT_INST_IMPORT: u16 = 11;
+    pub const EXT_INST: u16 = 12;
+    pub const MEMORY_MODEL: u16 = 14;
+    pub const ENTRY_POINT: u16 = 15;
+    pub const EXECUTION_MODE: u16 = 16;
+    pub const CAPABILITY: u16 = 17;
+    pub const TYPE_VOID: u16 = 19;
+    pub const TYPE_BOOL: u16 = 20;
+    pub const TYPE_INT: u16 = 21;
+    pub const TYPE_FLOAT: u16 = 22;
+    pub const TYPE_VECTOR: u16 = 23;
+    pub const TYPE_MATRIX: u16 = 24;
+    pub const TYPE_IMAGE: u16 = 25;
+    pub const TYPE_SAMPLER: u16 = 26;
+    pub const TYPE_SAMPLED_IMAGE: u16 = 27;
+    pub const TYPE_ARRAY: u16 = 28;
+    pub const TYPE_RUNTIME_ARRAY: u16 = 29;
+    pub const TYPE_STRUCT: u16 = 30;
+    pub const TYPE_POINTER: u16 = 32;
+    pub const TYPE_FUNCTION: u16 = 33;
+    pub const TYPE_FORWARD_POINTER: u16 = 39;
+    pub const CONSTANT_TRUE: u16 = 41;
+    pub const CONSTANT_FALSE: u16 = 42;
+    pub const CONSTANT: u16 = 43;
+    pub const CONSTANT_COMPOSITE: u16 = 44;
+    pub const CONSTANT_NULL: u16 = 46;
+    pub const SPEC_CONSTANT_TRUE: u16 = 48;
+    pub const SPEC_CONSTANT_FALSE: u16 = 49;
+    pub const SPEC_CONSTANT: u16 = 50;
+    pub const SPEC_CONSTANT_COMPOSITE: u16 = 51;
+    pub const SPEC_CONSTANT_OP: u16 = 52;
+    pub const FUNCTION: u16 = 54;
+    pub const FUNCTION_PARAMETER: u16 = 55;
+    pub const FUNCTION_END: u16 = 56;
+    pub const FUNCTION_CALL: u16 = 57;
+    pub const VARIABLE: u16 = 59;
+    pub const LOAD: u16 = 61;
+    pub const STORE: u16 = 62;
+    pub const COPY_MEMORY: u16 = 63;
+    pub const DECORATE: u16 = 71;
+    pub const MEMBER_DECORATE: u16 = 72;
+    pub const DECORATION_GROUP: u16 = 73;
+    pub const GROUP_DECORATE: u16 = 74;
+    pub const GROUP_MEMBER_DECORATE: u16 = 75;
+    pub const SAMPLED_IMAGE: u16 = 86;
+    pub const IMAGE_READ: u16 = 98;
+    pub const PHI: u16 = 245;
+    pub const LOOP_MERGE: u16 = 246;
+    pub const SELECTION_MERGE: u16 = 247;
+    pub const LABEL: u16 = 248;
+    pub const BRANCH: u16 = 249;
+    pub const BRANCH_CONDITIONAL: u16 = 250;
+    pub const SWITCH: u16 = 251;
+    pub const KILL: u16 = 252;
+    pub const RETURN: u16 = 253;
+    pub const RETURN_VALUE: u16 = 254;
+    pub const UNREACHABLE: u16 = 255;
+    pub const LIFETIME_START: u16 = 256;
+    pub const LIFETIME_STOP: u16 = 257;
+    pub const NO_LINE: u16 = 317;
+    pub const IMAGE_SPARSE_READ: u16 = 320;
+    pub const MODULE_PROCESSED: u16 = 330;
+    pub const EXECUTION_MODE_ID: u16 = 331;
+    pub const DECORATE_ID: u16 = 332;
+    pub const COPY_LOGICAL: u16 = 400;
+    pub const TERMINATE_INVOCATION: u16 = 4416;
+    pub const TYPE_UNTYPED_POINTER: u16 = 4417;
+    pub const UNTYPED_VARIABLE: u16 = 4418;
+    pub const EXT_INST_WITH_FORWARD_REFS: u16 = 4433;
+    pub const TYPE_COOPERATIVE_MATRIX: u16 = 4456;
+    pub const CONSTANT_COMPOSITE_REPLICATE: u16 = 4461;
+    pub const SPEC_CONSTANT_COMPOSITE_REPLICATE: u16 = 4462;
+    pub const TYPE_NODE_PAYLOAD_ARRAY: u16 = 5076;
+    pub const MEMBER_DECORATE_ID: u16 = 5127;
+    pub const TYPE_VECTOR_ID: u16 = 5288;
+    pub const TYPE_COOPERATIVE_MATRIX_NV: u16 = 5358;
+    pub const SAMPLER_IMAGE_ADDRESSING_MODE: u16 = 5397;
+    pub const CONSTANT_FUNCTION_POINTER: u16 = 5600;
+    pub const DECORATE_STRING: u16 = 5632;
+    pub const MEMBER_DECORATE_STRING: u16 = 5633;
+    /// Inline assembly and alias scopes, which are declared outside functions.
+    pub const INTEL_DECLARATIONS: [u16; 5] = [5609, 5610, 5911, 5912, 5913];
+
+    pub fn is_extended(opcode: u16) -> bool {
+        matches!(opcode, EXT_INST | EXT_INST_WITH_FORWARD_REFS)
+    }
+}
+
+pub(crate) mod decoration {
+    pub const RELAXED_PRECISION: u32 = 0;
+    pub const SPEC_ID: u32 = 1;
+    pub const BUILT_IN: u32 = 11;
+    pub const VOLATILE: u32 = 21;
+    pub const SATURATED_CONVERSION: u32 = 28;
+    pub const FP_ROUNDING_MODE: u32 = 39;
+    pub const LINKAGE_ATTRIBUTES: u32 = 41;
+    pub const NO_CONTRACTION: u32 = 42;
+    pub const NO_SIGNED_WRAP: u32 = 4469;
+    pub const NO_UNSIGNED_WRAP: u32 = 4470;
+    pub const NON_UNIFORM: u32 = 5300;
+}
+
+pub(crate) mod capability {
+    pub const SHADER: u32 = 1;
+    pub const LINKAGE: u32 = 5;
+    pub const KERNEL: u32 = 6;
+    pub const FLOAT16: u32 = 9;
+    pub const INT16: u32 = 22;
+    pub const INT8: u32 = 39;
+}
+
+pub(crate) mod storage {
+    pub const UNIFORM_CONSTANT: u32 = 0;
+    pub const INPUT: u32 = 1;
+    pub const PRIVATE: u32 = 6;
+    pub const FUNCTION: u32 = 7;
+    pub const PHYSICAL_STORAGE_BUFFER: u32 = 5349;
+}
+
+pub(crate) mod memory_access {
+    pub const VOLATILE: u32 = 1;
+    pub const ALIGNED: u32 = 2;
+}
+
+pub(crate) mod execution_mode {
+    pub const ROUNDING_MODE_RTZ: u32 = 4463;
+}
+
+/// Instructions that the sets of debug information have in common, or that the newest adds.
+pub(crate) mod debug {
+    pub const INFO_NONE: u32 = 0;
+    pub const SCOPE: u32 = 23;
+    pub const NO_SCOPE: u32 = 24;
+    pub const LINE: u32 = 103;
+    pub const NO_LINE: u32 = 104;
+}
