@@ -22,6 +22,9 @@ mod ir;
 
 mod spirv;
 
+mod pass;
+
 pub use error::{Error, ErrorKind, Place, Result};
 pub use ir::{Entry, Module};
 pub use mem::Arena;
+pub use pass::{Number, Pass};

@@ -5,25 +5,25 @@ use crate::error::{Error, Result};
 use crate::graph::Block;
 use crate::op::Op;
 
-pub(crate) struct Builder<'b, 'a> {
-    pub globals: &'b mut Globals<'a>,
-    pub function: &'b mut Function<'a>,
+pub(crate) struct Builder<'b, 'g, 'f> {
+    pub globals: &'b mut Globals<'g>,
+    pub function: &'b mut Function<'f>,
     block: Block,
     /// New instructions go before this one, or at the end of the block if it is `NONE`.
     next: Value,
     location: Location,
 }
 
-impl<'b, 'a> Builder<'b, 'a> {
+impl<'b, 'g, 'f> Builder<'b, 'g, 'f> {
     /// Builds before an instruction, at its place in the source.
     #[inline]
-    pub fn before(globals: &'b mut Globals<'a>, function: &'b mut Function<'a>, next: Value) -> Self {
+    pub fn before(globals: &'b mut Globals<'g>, function: &'b mut Function<'f>, next: Value) -> Self {
         let Node { block, location, .. } = function[next];
         Self { globals, function, block, next, location }
     }
 
     /// Builds at the end of a block that has no terminator yet.
-    pub fn at_end(globals: &'b mut Globals<'a>, function: &'b mut Function<'a>, block: Block) -> Self {
+    pub fn at_end(globals: &'b mut Globals<'g>, function: &'b mut Function<'f>, block: Block) -> Self {
         Self { globals, function, block, next: Value::NONE, location: Location::NONE }
     }
 

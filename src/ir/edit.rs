@@ -3,7 +3,7 @@
 //! There are no use lists. `replace` leaves a forwarding address, and a pass follows those as it
 //! walks, or all at once with `resolve_all`. After changing edges, call `relayout`.
 
-use super::{BlockData, Edge, EdgeData, Function, List, Node, Type, Value};
+use super::{BlockData, Edge, EdgeData, Flags, Function, List, Node, Type, Value};
 use crate::error::{Error, Result};
 use crate::graph::Block;
 use crate::mem::{Region, Table};
@@ -53,6 +53,15 @@ impl Function<'_> {
         self.insert(value, block, Value::NONE);
     }
 
+    /// Inserts a copy of an instruction before `next`.
+    pub fn duplicate(&mut self, value: Value, next: Value) -> Result<Value> {
+        let mut node = self[value];
+        node.set_operands(self.lengthened(node.operands(), 0)?)?;
+        let copy = self.nodes.add(node)?;
+        self.insert(copy, self[next].block, next);
+        Ok(copy)
+    }
+
     /// Takes an instruction out of its block, to be inserted elsewhere.
     #[inline(always)]
     pub fn unlink(&mut self, value: Value) {
@@ -75,6 +84,19 @@ impl Function<'_> {
         }
         let node = &mut self[value];
         (node.op, node.previous) = (Op::Removed, by);
+        let flags = node.flags;
+        self.inherit(by, flags);
+    }
+
+    /// Gives `value` what it must keep of the flags of a value that it stands in for.
+    #[inline(always)]
+    pub fn inherit(&mut self, value: Value, flags: Flags) {
+        if flags.contains(Flags::NON_UNIFORM)
+            && let value = self.resolve(value)
+            && let Some(node) = self.nodes.get_mut(value)
+        {
+            node.flags |= Flags::NON_UNIFORM;
+        }
     }
 
     /// What an operand means, after replacements. `NONE` if its value was removed outright.
@@ -253,6 +275,13 @@ impl Function<'_> {
         self[last].block = to;
         self[to].edges = core::mem::take(&mut self[from].edges);
         self.outgoing(to).for_each(|edge| self[edge].from = to);
+    }
+
+    /// Makes `to` the header of what `from` heads, if anything.
+    pub fn move_merge(&mut self, from: Block, to: Block) {
+        let BlockData { merge, continue_target, control, .. } = self[from];
+        self[from].clear_merge();
+        (self[to].merge, self[to].continue_target, self[to].control) = (merge, continue_target, control);
     }
 
     /// Records that the instructions from `first` on are in `block`.

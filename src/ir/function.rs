@@ -50,6 +50,10 @@ impl Node {
         Self { op, flags: Flags::empty(), len: 0, start: 0, ty, block: Block::NONE, previous, next, notes, location }
     }
 
+    pub fn at(self, location: Location) -> Self {
+        Self { location, ..self }
+    }
+
     /// What is left of a value that `by` replaces.
     pub fn removed(by: Value) -> Self {
         Self { previous: by, ..Self::new(Op::Removed, Type::NONE) }

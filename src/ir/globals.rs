@@ -63,6 +63,7 @@ pub(crate) struct Traits {
     pub has_float16: bool,
     pub rounds_toward_zero: bool,
     pub has_volatile: bool,
+    pub has_samplers: bool,
     /// It has exotic types, or decorations that change what a conversion does.
     pub has_unmodelled_arithmetic: bool,
     /// The import of the set that modelled operations come from: OpenCL.std in a kernel, else GLSL.std.450.
@@ -129,10 +130,10 @@ impl<'a> Globals<'a> {
         self.get(value).map_or(opcode::NOP, |global| global.opcode)
     }
 
-    /// False for any operand that is not a global.
+    /// Whether it has any of the flags. False for any operand that is not a global.
     #[inline(always)]
     pub fn has(&self, value: Value, flag: GlobalFlags) -> bool {
-        self.get(value).is_some_and(|global| global.flags.contains(flag))
+        self.get(value).is_some_and(|global| global.flags.intersects(flag))
     }
 
     #[inline(always)]

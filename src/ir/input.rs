@@ -53,8 +53,9 @@ impl Module<'_> {
             (_, None) => {
                 let mut exports =
                     self.functions.iter().map(|function| function.global).filter(|&it| self.is_exported(it));
-                let linkage = |global| globals.decoration(globals[global].notes, decoration::LINKAGE_ATTRIBUTES);
-                let found = exports.find(|&global| linkage(global).is_some_and(|parameters| is_named(parameters[0])));
+
+                let found =
+                    exports.find(|&global| globals.linkage(global).is_some_and(|parameters| is_named(parameters[0])));
                 found.ok_or(Error::argument("the module has no entry point or exported function of that name"))?
             }
         };
@@ -82,14 +83,14 @@ impl Module<'_> {
     }
 
     /// Calls `visit` on each function that something outside all functions needs. It may repeat one.
-    pub(crate) fn each_root(&self, mut visit: impl FnMut(FunctionId) -> Result) -> Result {
+    pub(crate) fn each_root(&self, with_exports: bool, mut visit: impl FnMut(FunctionId) -> Result) -> Result {
         let globals = &self.globals;
         let mut visit_all =
             |operands: &[Value]| operands.iter().filter_map(|&it| globals.function(it)).try_for_each(&mut visit);
         self.entry_points().try_for_each(|operands| visit_all(&operands[1..2]))?;
         for value in globals.values() {
             match globals[value].opcode {
-                opcode::FUNCTION if self.is_exported(value) => visit_all(&[value])?,
+                opcode::FUNCTION if with_exports && self.is_exported(value) => visit_all(&[value])?,
                 opcode::EXT_INST if !globals.has(value, GlobalFlags::PINNED) || globals.is_debug_information(value) => {
                 }
                 opcode::EXT_INST | opcode::CONSTANT_FUNCTION_POINTER => visit_all(globals.operands(value))?,
@@ -106,7 +107,7 @@ impl Module<'_> {
         }
         let mut used = BitSet::new(self.arena.scratch(), self.functions.len())?;
         let mut work = Stack::new(self.arena.scratch(), self.functions.len())?;
-        self.each_root(|id| if used.insert(id) { work.push(id) } else { Ok(()) })?;
+        self.each_root(true, |id| if used.insert(id) { work.push(id) } else { Ok(()) })?;
         if work.is_empty() {
             return Ok(false);
         }

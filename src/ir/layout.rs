@@ -4,7 +4,7 @@
 //! successor, and its continue block as the next. That makes each construct one run of blocks.
 
 use super::{Edge, Function, Globals, Structure};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::graph::{Block, Cfg};
 use crate::mem::{Region, Stack};
 
@@ -32,6 +32,16 @@ impl Function<'_> {
             self.outgoing(self.layout[position]).rev().for_each(|edge| self.link(edge));
         }
         Ok(())
+    }
+
+    /// `relayout`, after a change that keeps structure.
+    pub fn relayout_structured(&mut self, globals: &mut Globals, scratch: Region) -> Result {
+        self.relayout(globals, scratch)?;
+        if self.structure == Structure::Structured {
+            Ok(())
+        } else {
+            Err(Error::internal("a pass broke the structure"))
+        }
     }
 
     /// Makes `incoming` work in a function that has not been laid out yet.

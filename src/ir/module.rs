@@ -119,18 +119,17 @@ impl<'a> Module<'a> {
 
     /// Whether other modules may use a function or a variable of this one.
     pub(crate) fn is_exported(&self, global: Value) -> bool {
-        let linkage = self.globals.decoration(self.globals[global].notes, decoration::LINKAGE_ATTRIBUTES);
-        linkage.is_some_and(|parameters| parameters.last() != Some(&IMPORT))
+        self.globals.linkage(global).is_some_and(|parameters| parameters.last() != Some(&IMPORT))
     }
 
     /// A function's name as an entry point, in the source, or for linking.
     pub(crate) fn function_name(&self, id: FunctionId) -> Option<&[u8]> {
         let (globals, global) = (&self.globals, self.functions.get(id)?.global.some()?);
-        let linkage = || globals.decoration(globals[global].notes, decoration::LINKAGE_ATTRIBUTES);
+
         let entry_point = self.entry_points().find(|operands| operands[1] == global);
         let name =
             entry_point.map(|operands| globals.string(operands[2])).or_else(|| globals.name(globals[global].notes));
-        name.or_else(|| linkage().map(|parameters| globals.string(parameters[0])))
+        name.or_else(|| globals.linkage(global).map(|parameters| globals.string(parameters[0])))
     }
 
     /// Makes debug information say `DebugInfoNone` for the removed functions, and for the globals that `is_gone`.
@@ -183,6 +182,11 @@ impl Globals<'_> {
     #[inline]
     pub fn function(&self, value: Value) -> Option<FunctionId> {
         (self.opcode(value) == opcode::FUNCTION).then(|| FunctionId::new(self.operands(value)[0].payload()))
+    }
+
+    /// The name and the linkage type of what is imported or exported.
+    pub fn linkage(&self, value: Value) -> Option<&[Value]> {
+        self.decoration(self[value].notes, decoration::LINKAGE_ATTRIBUTES)
     }
 
     /// The set of a global that is an extended instruction.

@@ -17,6 +17,7 @@ impl Globals<'_> {
         } else if Grammar::of(global.opcode).is_ok_and(Grammar::is_type) {
             let (shape, flags) = self.describe_type(value);
             self.traits.has_unmodelled_arithmetic |= flags.contains(GlobalFlags::EXOTIC);
+            self.traits.has_samplers |= global.opcode == opcode::TYPE_SAMPLER;
             (shape, flags | GlobalFlags::TYPE)
         } else {
             if global.opcode == opcode::EXT_INST_IMPORT {

@@ -258,6 +258,10 @@ impl<'a, T> Vec<'a, T> {
         Self { data: NonNull::dangling(), len: 0, capacity: 0, region, items: PhantomData }
     }
 
+    pub fn region(&self) -> Region<'a> {
+        self.region
+    }
+
     pub fn capacity(&self) -> usize {
         self.capacity
     }

@@ -1,10 +1,14 @@
 //! Operations: the table of those that are modelled, their evaluator, and the SPIR-V grammar for the rest.
 
+mod eval;
+mod float;
 mod grammar;
 mod shape;
 pub(crate) mod spv;
 mod table;
 
+pub(crate) use eval::{Outcomes, evaluate, evaluate_pair, evaluate_portably, evaluate_rounding};
+pub(crate) use float::{FloatUnit, Format, Rounding};
 pub(crate) use grammar::{Enumeration, Grammar, InstructionSet, Slot, Slots};
 pub(crate) use shape::{Kind, Scalar, Shape};
 pub(crate) use table::{Op, Signature};

@@ -105,6 +105,9 @@ pub(crate) mod decoration {
     pub const BUILT_IN: u32 = 11;
     pub const VOLATILE: u32 = 21;
     pub const SATURATED_CONVERSION: u32 = 28;
+    pub const FUNC_PARAM_ATTR: u32 = 38;
+    /// A parameter of `FUNC_PARAM_ATTR`.
+    pub const BY_VAL: u32 = 2;
     pub const FP_ROUNDING_MODE: u32 = 39;
     pub const LINKAGE_ATTRIBUTES: u32 = 41;
     pub const NO_CONTRACTION: u32 = 42;

@@ -312,6 +312,12 @@ impl Op {
         (self as u8) < Op::Variable as u8
     }
 
+    /// Whether it declares, points into or accesses memory.
+    #[inline(always)]
+    pub fn is_memory(self) -> bool {
+        (Op::Variable as u8..Op::Call as u8).contains(&(self as u8))
+    }
+
     #[inline(always)]
     pub fn is_terminator(self) -> bool {
         self as u8 >= Op::Jump as u8

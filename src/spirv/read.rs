@@ -242,7 +242,7 @@ impl Reader<'_, '_> {
         let Self { module, wanted, unread, .. } = self;
         let mut want = |id| if wanted.insert(id) { unread.push(id) } else { Ok(()) };
         if is_partial {
-            module.each_root(want)?
+            module.each_root(true, want)?
         } else {
             module.functions.keys().rev().try_for_each(&mut want)?
         }

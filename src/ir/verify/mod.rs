@@ -14,6 +14,7 @@ mod globals;
 mod typing;
 
 pub(crate) use globals::{verify_directive, verify_global};
+pub(crate) use typing::is_well_typed;
 
 use super::{Directive, Edge, Function, Globals, Module, Value};
 use crate::error::{Error, Place, Result, require};

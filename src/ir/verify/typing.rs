@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Result, require};
 use crate::ir::{Function, GlobalFlags, Globals, Node, Type, Value};
+use crate::mem::Region;
 use crate::op::spv::{opcode, storage};
 use crate::op::{Kind, Op, Shape, Signature};
 
@@ -45,6 +46,12 @@ pub(super) fn check(
         Signature::Terminator => typing.terminator(node.op, function[node.block].edges.len as usize),
         arithmetic => typing.arithmetic(arithmetic),
     }
+}
+
+/// Whether a pure operation on globals is well typed.
+pub(crate) fn is_well_typed(globals: &Globals, op: Op, ty: Type, operands: &[Value], scratch: Region) -> bool {
+    let nowhere = Function::new(scratch, Value::NONE, Type::NONE);
+    check(globals, &nowhere, &Node::new(op, ty), operands, &|_| None).is_ok()
 }
 
 struct Typing<'t> {

@@ -1,0 +1,111 @@
+//! The options that every subcommand has, and reading a module under them.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail};
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use tepui::{Arena, Entry, Module, Number, Pass};
+
+const MAGIC: u32 = 0x0723_0203;
+
+#[derive(Args)]
+#[command(next_help_heading = "Options of every subcommand")]
+pub struct Options {
+    /// Keep only this entry point or exported function, and what it uses
+    #[arg(long, global = true, value_name = "NAME")]
+    entry: Option<String>,
+    /// Set a specialization constant to an integer (decimal or 0x), a float, true or false
+    #[arg(long = "spec", global = true, value_name = "ID=VALUE", value_parser = parse_specialization)]
+    specializations: Vec<(u32, Number)>,
+    /// Give the other specialization constants their defaults
+    #[arg(long, global = true)]
+    freeze_specs: bool,
+    /// Work in a fixed buffer of this size, not on the heap
+    #[arg(long, global = true, value_name = "BYTES")]
+    memory: Option<usize>,
+    /// The hardware to assume; generic is any that conforms
+    #[arg(long, global = true, value_name = "NAME", value_parser = ["generic"], default_value = "generic")]
+    target: String,
+}
+
+fn parse_specialization(text: &str) -> Result<(u32, Number)> {
+    let (id, value) = text.split_once('=').context("expected ID=VALUE")?;
+    let value = match (value, value.strip_prefix("0x")) {
+        ("true" | "false", _) => Number::Integer((value == "true").into()),
+        (_, Some(digits)) => Number::Integer(i128::from_str_radix(digits, 16)?),
+        _ => value
+            .parse()
+            .map(Number::Integer)
+            .or_else(|_| value.parse().map(Number::Float))
+            .context("the value is no number")?,
+    };
+    Ok((id.parse().context("the id is no number")?, value))
+}
+
+pub fn pass_parser() -> impl TypedValueParser<Value = Pass> {
+    PossibleValuesParser::new(Pass::ALL.iter().map(|pass| pass.name()))
+        .try_map(|name| Pass::named(&name).ok_or("no such pass"))
+}
+
+/// The contents of an input file.
+pub enum Input {
+    Spirv(Vec<u32>),
+    Text(Vec<u8>),
+}
+
+impl Input {
+    pub fn load(path: &Path) -> Result<Self> {
+        let bytes = std::fs::read(path)?;
+        if ![MAGIC.to_le_bytes(), MAGIC.to_be_bytes()].iter().any(|magic| bytes.starts_with(magic)) {
+            return Ok(Self::Text(bytes));
+        }
+        if bytes.len() % 4 != 0 {
+            bail!("word {}: the module is cut short within a word", bytes.len() / 4);
+        }
+        let mut words = vec![0; bytes.len() / 4];
+        bytemuck::cast_slice_mut(&mut words).copy_from_slice(&bytes);
+        Ok(Self::Spirv(words))
+    }
+}
+
+impl Options {
+    /// Calls `work` with a fresh arena of the kind that was asked for.
+    pub fn with_arena<T>(&self, work: impl FnOnce(&Arena) -> Result<T>) -> Result<T> {
+        let Some(size) = self.memory else { return work(&Arena::on_heap()) };
+        let mut buffer: Vec<u8> = Vec::new();
+        buffer.try_reserve_exact(size).context("cannot get the buffer that --memory asks for")?;
+        work(&Arena::in_buffer(&mut buffer.spare_capacity_mut()[..size]))
+    }
+
+    /// Reads and specializes a module. Without `--entry`, it reads what `entry` says.
+    pub fn read<'a>(&self, arena: &'a Arena<'a>, input: &Input, entry: Entry) -> Result<Module<'a>> {
+        let entry = self.entry.as_deref().map_or(entry, Entry::Named);
+        let mut module = match input {
+            Input::Spirv(words) => Module::read_spirv(arena, words, entry)?,
+            Input::Text(text) => Module::read_spirv(arena, &[], entry)?,
+        };
+        for &(id, value) in &self.specializations {
+            if !module.specialize(id, value)? {
+                bail!("the module has no specialization constant {id}, or it is set twice");
+            }
+        }
+        if self.freeze_specs {
+            module.freeze_specializations()?;
+        }
+        Ok(module)
+    }
+}
+
+/// Names the function in an error that came from `module`.
+pub fn explained<T>(module: &Module, result: tepui::Result<T>) -> Result<T> {
+    result.map_err(|error| anyhow!("{}", module.explain(error)))
+}
+
+pub fn run_passes(module: &mut Module, passes: &[Pass]) -> Result<()> {
+    for &pass in passes {
+        let result = module.run(pass);
+        explained(module, result)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,110 @@
+//! Computes an operation whose operands are all constants.
+
+use crate::error::Result;
+use crate::ir::{GlobalFlags, Globals, Type, Value};
+use crate::op::spv::opcode;
+use crate::op::{Kind, Op, Shape, Signature, evaluate_pair, evaluate_portably};
+
+/// The bits of each component of a scalar or a vector.
+type Components = heapless::Vec<u64, { Shape::MOST_COMPONENTS }>;
+
+/// The constant that a well-typed pure operation on known operands gives.
+///
+/// `None` where the result is undefined, depends on the device, or has a type that allows no constant.
+pub(in crate::pass) fn fold_constants(
+    globals: &mut Globals,
+    op: Op,
+    ty: Type,
+    operands: &[Value],
+) -> Result<Option<Value>> {
+    if globals.has(ty, GlobalFlags::STORAGE_ONLY | GlobalFlags::UNMERGEABLE) {
+        return Ok(None);
+    }
+    match (op, operands, globals.shape(ty)) {
+        (Op::Copy, &[value], _) => Ok(Some(value)),
+        (Op::Select, &[condition, if_true, if_false], _) if globals.bits(condition).is_some() => {
+            Ok(Some(if globals.bits(condition) == Some(0) { if_false } else { if_true }))
+        }
+        (Op::Extract, &[whole, ref indices @ ..], _) => indices.iter().try_fold(Some(whole), |whole, &index| {
+            whole.map_or(Ok(None), |whole| globals.part(whole, globals.word(index).into()))
+        }),
+        (Op::Construct, parts, None) if globals.length(ty) == Some(parts.len() as u64) => {
+            globals.intern(opcode::CONSTANT_COMPOSITE, ty, parts).map(Some)
+        }
+        (_, &[left, right], None) if op.signature() == Signature::Pair => fold_pair(globals, op, ty, left, right),
+        (_, _, Some(shape)) => {
+            compute(globals, op, shape, operands).map(|bits| materialize(globals, ty, &bits)).transpose()
+        }
+        _ => Ok(None),
+    }
+}
+
+fn components(globals: &Globals, value: Value) -> Option<Components> {
+    (0..globals.shape(value)?.components.into()).map(|component| globals.component_bits(value, component)).collect()
+}
+
+fn materialize(globals: &mut Globals, ty: Type, bits: &[u64]) -> Result<Value> {
+    let scalar = globals.component_type(ty);
+    let mut parts = [Value::NONE; Shape::MOST_COMPONENTS];
+    for (part, &bits) in parts.iter_mut().zip(bits) {
+        *part = globals.constant(scalar, bits)?;
+    }
+    if scalar == ty { Ok(parts[0]) } else { globals.intern(opcode::CONSTANT_COMPOSITE, ty, &parts[..bits.len()]) }
+}
+
+fn compute(globals: &Globals, op: Op, result: Shape, operands: &[Value]) -> Option<Components> {
+    let lanes = 0..usize::from(result.components);
+    let all = |value| components(globals, value);
+    match (op, operands) {
+        (Op::Construct, parts) => parts
+            .iter()
+            .try_fold(Components::new(), |mut bits, &part| bits.extend_from_slice(&all(part)?).ok().map(|()| bits)),
+        (Op::Insert, &[part, whole, index]) => {
+            let mut bits = all(whole)?;
+            *bits.get_mut(globals.word(index) as usize)? = globals.bits(part)?;
+            Some(bits)
+        }
+        (Op::Shuffle, &[first, second, ref picks @ ..]) => {
+            let (first, second) = (all(first)?, all(second)?);
+            picks.iter().map(|&pick| first.iter().chain(&second).nth(globals.word(pick) as usize).copied()).collect()
+        }
+        (Op::Any, &[vector]) => Some([all(vector)?.contains(&1).into()].into()),
+        (Op::All, &[vector]) => Some([(!all(vector)?.contains(&0)).into()].into()),
+        (Op::Bitcast, &[value]) => {
+            let (width, bits) = (usize::from(globals.shape(value)?.scalar.bits), all(value)?);
+            let byte = |at: usize| bits[at * 8 / width] >> (at * 8 % width) & 0xFF;
+            let size = usize::from(result.scalar.bits / 8);
+            Some(lanes.map(|lane| (0..size).map(|at| byte(lane * size + at) << (8 * at)).sum()).collect())
+        }
+        (Op::Select, &[condition, if_true, if_false]) => {
+            let arm = |lane| if globals.component_bits(condition, lane)? == 0 { Some(if_false) } else { Some(if_true) };
+            lanes.map(|lane| globals.component_bits(arm(lane)?, lane)).collect()
+        }
+        _ if op.is_arithmetic() && op != Op::Dot => {
+            let (operand, nearest_even) =
+                (globals.shape(*operands.first()?)?.scalar, !globals.traits.rounds_toward_zero);
+            let lane = |lane| {
+                let args: heapless::Vec<u64, 4> =
+                    operands.iter().map(|&it| globals.component_bits(it, lane)).collect::<Option<_>>()?;
+                evaluate_portably(op, result.scalar, operand, &args, nearest_even)
+            };
+            lanes.map(lane).collect()
+        }
+        _ => None,
+    }
+}
+
+fn fold_pair(globals: &mut Globals, op: Op, ty: Type, left: Value, right: Value) -> Result<Option<Value>> {
+    let halves = || {
+        let scalar = globals.shape(left).filter(|shape| shape.scalar.kind == Kind::Int)?.scalar;
+        let mut halves = [components(globals, left)?, components(globals, right)?];
+        for lane in 0..halves[0].len() {
+            [halves[0][lane], halves[1][lane]] = evaluate_pair(op, scalar, halves[0][lane], halves[1][lane])?;
+        }
+        Some(halves)
+    };
+    let Some([low, high]) = halves() else { return Ok(None) };
+    let types = [globals.operands(ty)[0], globals.operands(ty)[1]];
+    let parts = [materialize(globals, types[0], &low)?, materialize(globals, types[1], &high)?];
+    globals.intern(opcode::CONSTANT_COMPOSITE, ty, &parts).map(Some)
+}

@@ -1,0 +1,226 @@
+//! What one instruction simplifies to.
+
+use super::{Folder, fold_constants};
+use crate::error::Result;
+use crate::ir::{GlobalFlags, Type, Value};
+use crate::op::Op;
+
+/// How many inserts an extract looks through. The bound keeps long chains linear.
+const LONGEST_CHASE: usize = 64;
+
+impl Folder<'_, '_, '_, '_> {
+    /// Its operands are resolved.
+    #[inline(always)]
+    pub(super) fn simplify(&mut self, value: Value) -> Result {
+        let op = self.function[value].op;
+        // Arithmetic on two unknown values, the common case, has no rule.
+        if op.is_arithmetic()
+            && op != Op::Select
+            && op != Op::Bitcast
+            && self.function.operands(value).iter().all(|it| it.is_local())
+        {
+            return Ok(());
+        }
+        if let Some(simpler) = self.simpler(value)? {
+            self.function.replace(value, simpler);
+            self.has_changed = true;
+        }
+        Ok(())
+    }
+
+    /// A value that is the same as this one. A rule may also rewrite the instruction in place.
+    fn simpler(&mut self, value: Value) -> Result<Option<Value>> {
+        let (op, ty) = (self.function[value].op, self.function[value].ty);
+        let operands = self.function.operands(value);
+        if op.is_pure()
+            && operands.iter().all(|&operand| self.globals.is_known(operand) || operand.is_literal())
+            && let Some(constant) = fold_constants(self.globals, op, ty, operands)?
+        {
+            return Ok(Some(constant));
+        }
+        let same = match (op, operands) {
+            (Op::Copy | Op::Bitcast | Op::Access | Op::InBoundsAccess, &[source]) => Some(source),
+            (Op::Access | Op::InBoundsAccess, _) => return self.legalize_indices(value).map(|()| None),
+            (Op::Extract, _) => self.extracted(value)?,
+            (Op::Insert, &[part, _]) => Some(part),
+            (Op::Insert, &[_, whole, ref indices @ ..]) => self.is_out_of_range(ty, indices).then_some(whole),
+            (Op::Construct, parts) => self.reassembled(parts, ty),
+            (Op::Shuffle, &[first, _, ref picks @ ..]) => {
+                (0..).zip(picks).all(|(index, &pick)| pick == Value::short(index)).then_some(first)
+            }
+            (Op::ExtractDynamic | Op::InsertDynamic, _) => return self.make_static(value),
+            (Op::Select, &[condition, if_true, if_false]) => match self.splat(condition) {
+                Some(0) => Some(if_false),
+                truth => (truth.is_some() || if_true == if_false).then_some(if_true),
+            },
+            (_, &[left, right]) => self.identity(op, left, right),
+            _ => None,
+        };
+        // Integer operations may change a type's signedness.
+        Ok(same.filter(|&same| self.function.type_of(self.globals, same) == ty))
+    }
+
+    /// The bits of a constant whose components are all equal.
+    #[inline]
+    fn splat(&self, value: Value) -> Option<u64> {
+        let (shape, first) = (self.globals.shape(value)?, self.globals.component_bits(value, 0)?);
+        (1..shape.components.into())
+            .all(|lane| self.globals.component_bits(value, lane) == Some(first))
+            .then_some(first)
+    }
+
+    /// `x + 0`, `x & 0` and their like. No such rule holds for all floats.
+    #[inline]
+    fn identity(&self, op: Op, left: Value, right: Value) -> Option<Value> {
+        let commutes = matches!(op, Op::IAdd | Op::IMul | Op::And | Op::Or | Op::Xor | Op::BoolAnd | Op::BoolOr);
+        let (other, constant) = if commutes && right.is_local() { (right, left) } else { (left, right) };
+        let ones = self.globals.shape(constant)?.scalar.mask();
+        let (neutral, absorbing) = match op {
+            Op::IAdd | Op::ISub | Op::Xor | Op::Shl | Op::UShr | Op::SShr => (0, None),
+            Op::UDiv | Op::SDiv => (1, None),
+            Op::IMul => (1, Some(0)),
+            Op::And | Op::BoolAnd => (ones, Some(0)),
+            Op::Or | Op::BoolOr => (0, Some(ones)),
+            _ => return None,
+        };
+        let bits = self.splat(constant)?;
+        if bits == neutral { Some(other) } else { (Some(bits) == absorbing).then_some(constant) }
+    }
+
+    /// Whether specialization has made an array too short for an index.
+    fn is_out_of_range(&self, ty: Type, indices: &[Value]) -> bool {
+        let step = |ty, &index: &Value| {
+            let index = u64::from(self.globals.word(index));
+            self.globals.member(ty, index).filter(|_| self.globals.length(ty).is_none_or(|length| index < length))
+        };
+        indices.iter().try_fold(ty, step).is_none()
+    }
+
+    /// Looks through the instructions that built the composite.
+    fn extracted(&mut self, value: Value) -> Result<Option<Value>> {
+        let (ty, original) = (self.function[value].ty, self.function.operands(value)[0]);
+        let is_built =
+            matches!(self.function.op(original), Op::Construct | Op::Insert | Op::Shuffle) || original.is_global();
+        let whole_type = self.function.type_of(self.globals, original);
+        if self.globals.shape(whole_type).is_none()
+            && self.is_out_of_range(whole_type, &self.function.operands(value)[1..])
+        {
+            return self.undefined(ty);
+        }
+        if !is_built {
+            return Ok(None);
+        }
+        // The operands as they would now be are `values[at..]`.
+        self.values.clear();
+        self.values.extend_from_slice(self.function.operands(value))?;
+        let mut at = 0;
+        for _ in 0..LONGEST_CHASE {
+            let Some((whole, used)) = self.look_through(at)? else { break };
+            at += used;
+            self.values[at] = whole;
+        }
+        match self.values[at..] {
+            [Value::NONE, ..] => self.undefined(ty),
+            [part] => Ok(Some(part)),
+            [whole, ..] if whole == original => Ok(None),
+            _ => self.function.set_operands(value, &self.values[at..]).map(|()| self.has_changed = true).map(|()| None),
+        }
+    }
+
+    /// One step of `extracted`: another composite, or `NONE` for an undefined one, and how many indices that uses up.
+    fn look_through(&mut self, at: usize) -> Result<Option<(Value, usize)>> {
+        let (function, globals) = (&*self.function, &mut *self.globals);
+        let [whole, first, ..] = self.values[at..] else { return Ok(None) };
+        let (mut index, indices) = (globals.word(first), &self.values[at + 1..]);
+        let Some(node) = function.nodes.get(whole) else {
+            let is_allowed = !globals.has(function.type_of(globals, whole), GlobalFlags::STORAGE_ONLY);
+            return Ok(if is_allowed { globals.part(whole, index.into())?.map(|part| (part, 1)) } else { None });
+        };
+        let parts = match (node.op, function.operands(whole)) {
+            (Op::Insert, &[part, base, ref inserted @ ..]) => {
+                let is_apart = inserted.iter().zip(indices).any(|(&a, &b)| globals.word(a) != globals.word(b));
+                return Ok(if is_apart {
+                    Some((base, 0))
+                } else {
+                    (inserted.len() <= indices.len()).then_some((part, inserted.len()))
+                });
+            }
+            (Op::Construct, parts) if globals.shape(node.ty).is_none() => {
+                return Ok(parts.get(index as usize).map(|&part| (part, 1)));
+            }
+            (Op::Construct, parts) => parts,
+            (Op::Shuffle, operands) => {
+                index = globals.word(operands[2 + index as usize]);
+                &operands[..2]
+            }
+            _ => return Ok(None),
+        };
+        for &part in parts {
+            match globals.shape(function.type_of(globals, part)).map_or(1, |shape| u32::from(shape.components)) {
+                width if index >= width => index -= width,
+                1 => return Ok(Some((part, 1))),
+                _ => {
+                    self.values[at + 1] = Value::short(index as u16);
+                    return Ok(Some((part, 0)));
+                }
+            }
+        }
+        Ok(Some((Value::NONE, 0)))
+    }
+
+    /// The composite that all the parts were extracted from, each into its own place.
+    fn reassembled(&self, parts: &[Value], ty: Type) -> Option<Value> {
+        let source = |(index, &part): (usize, &Value)| match (self.function.op(part) == Op::Extract)
+            .then(|| self.function.operands(part))?
+        {
+            &[whole, from] if self.globals.word(from) as usize == index => Some(whole),
+            _ => None,
+        };
+        let mut sources = parts.iter().enumerate().map(source);
+        let whole = sources.next()??;
+        (sources.all(|source| source == Some(whole)) && self.globals.length(ty) == Some(parts.len() as u64))
+            .then_some(whole)
+    }
+
+    /// Turns a dynamic extract or insert with a constant index into a plain one.
+    fn make_static(&mut self, value: Value) -> Result<Option<Value>> {
+        let (ty, operands) = (self.function[value].ty, self.function.operands(value));
+        let (vector, component) = (operands[0], operands[1]);
+        let Some(index) = self.globals.bits(operands[operands.len() - 1]) else { return Ok(None) };
+        let is_in_range =
+            self.globals.length(self.function.type_of(self.globals, vector)).is_some_and(|length| index < length);
+        let index = Value::short(index as u16);
+        let (op, operands) = match (self.function[value].op, is_in_range) {
+            (Op::ExtractDynamic, false) => return self.undefined(ty),
+            (Op::ExtractDynamic, true) => (Op::Extract, &[vector, index][..]),
+            (_, false) => return Ok(Some(vector)),
+            (_, true) => (Op::Insert, &[component, vector, index][..]),
+        };
+        self.function[value].op = op;
+        self.function.set_operands(value, operands)?;
+        self.has_changed = true;
+        if op == Op::Extract { self.extracted(value) } else { Ok(None) }
+    }
+
+    /// Validators reject a negative constant as an index. The same bits as an unsigned constant mean the same.
+    #[inline]
+    fn legalize_indices(&mut self, chain: Value) -> Result {
+        for at in self.function[chain].operands().range().skip(1) {
+            let index = self.function.pool[at];
+            if let Some(bits) = self.globals.bits(index)
+                && let Some(scalar) = self.globals.shape(index).map(|shape| shape.scalar)
+                && scalar.signed(bits) < 0
+                && self.globals.is_signed(self.globals[index].ty)
+            {
+                let ty = self.globals.unsigned_type(scalar.bits)?;
+                self.function.pool[at] = self.globals.constant(ty, bits)?;
+                self.has_changed = true;
+            }
+        }
+        Ok(())
+    }
+
+    fn undefined(&mut self, ty: Type) -> Result<Option<Value>> {
+        if self.globals.has(ty, GlobalFlags::STORAGE_ONLY) { Ok(None) } else { self.globals.undef(ty).map(Some) }
+    }
+}

@@ -1,0 +1,110 @@
+//! Inlines every call in the entry points, and in the functions whose address is taken.
+//!
+//! Each callee is first simplified by itself and left with one return. Then the calls are expanded from
+//! the top down, so an instruction is copied once for each place where it ends up, however deep the
+//! calls go. The size of the result is known beforehand, and refused if it is past the budget.
+//!
+//! Calls stay to imported functions, to the wrapper of a kill in a continue construct, and in exported
+//! functions. Whatever is then unused is removed.
+
+mod expand;
+
+use expand::{Size, expand};
+
+use super::call_graph::CallGraph;
+use super::{lower_returns, simplify, wrap_kills};
+use crate::error::{Error, Place, Result};
+use crate::ir::{Function, FunctionId, Module, Value};
+use crate::mem::Table;
+
+/// Inlining may add this many instructions and operands, and `GROWTH` for each that the module has.
+const ALLOWANCE: usize = 1 << 22;
+const GROWTH: usize = 32;
+
+/// How a function is called, from the roots down.
+#[derive(Clone, Copy, Default)]
+struct Usage {
+    is_root: bool,
+    /// How many copies inlining makes of it, up to 2.
+    copies: u8,
+    /// A copy of it lands in a continue construct.
+    is_in_continue: bool,
+    is_inlined: bool,
+}
+
+pub(super) fn run(module: &mut Module) -> Result<bool> {
+    let graph = CallGraph::new(module)?;
+    if graph.roots.iter().all(|&root| graph.calls(root).is_empty()) {
+        drop(graph);
+        return module.remove_unused_functions();
+    }
+    let usages = find_usages(module, &graph)?;
+    let mut changed = false;
+    for &id in graph.order.iter().filter(|&&id| usages[id].is_inlined) {
+        if usages[id].is_in_continue {
+            wrap_kills::run(module, id)?;
+        }
+        module.on_function(id, lower_returns::run)?;
+        // The only copy of a function is simplified with its caller.
+        if usages[id].copies > 1 {
+            module.on_function(id, |globals, function, scratch| simplify::run_on(globals, function, None, scratch))?;
+        }
+        changed = true;
+    }
+    let is_inlined = |id| usages.get(id).is_some_and(|usage| usage.is_inlined);
+    let growths = measure(module, &graph, &usages)?;
+    for &id in graph.order.iter().filter(|&&id| usages[id].is_root && growths[id].total() > 0) {
+        let blank = Function::new(module.arena.ir(), Value::NONE, Value::NONE);
+        let mut root = core::mem::replace(&mut module.functions[id], blank);
+        let expanded = expand(module, &mut root, growths[id], is_inlined);
+        module.functions[id] = root;
+        expanded.map_err(|error| error.at(Place::Function(id.0)))?;
+    }
+    drop((growths, usages, graph));
+    Ok(changed | module.remove_unused_functions()?)
+}
+
+fn find_usages<'s>(module: &Module<'s>, graph: &CallGraph) -> Result<Table<'s, FunctionId, Usage>> {
+    let mut usages = Table::filled(module.arena.scratch(), module.functions.len(), Usage::default())?;
+    graph.roots.iter().for_each(|&root| usages[root].is_root = true);
+    for &id in graph.order.iter().rev() {
+        let (usage, function) = (&mut usages[id], &module.functions[id]);
+        usage.is_inlined =
+            usage.copies > 0 && function.has_body() && !(usage.is_in_continue && wrap_kills::is_wrapper(function));
+        let (copies, is_in_continue) = (usage.copies + u8::from(usage.is_root), usage.is_in_continue);
+        for call in graph.calls(id).iter().filter(|_| copies > 0) {
+            let callee = &mut usages[call.callee];
+            callee.copies = (callee.copies + copies).min(2);
+            callee.is_in_continue |= is_in_continue || call.is_in_continue;
+        }
+    }
+    Ok(usages)
+}
+
+/// How much each function grows when all its calls are expanded.
+fn measure<'s>(
+    module: &Module<'s>,
+    graph: &CallGraph,
+    usages: &Table<FunctionId, Usage>,
+) -> Result<Table<'s, FunctionId, Size>> {
+    let mut growths = Table::filled(module.arena.scratch(), module.functions.len(), Size::default())?;
+    let mut wholes = Table::filled(module.arena.scratch(), module.functions.len(), Size::default())?;
+    let size: usize = module.functions.iter().map(|function| function.nodes.len() + function.pool.len()).sum();
+    let mut budget = size.saturating_mul(GROWTH).saturating_add(ALLOWANCE);
+    for &id in graph.order.iter().filter(|&&id| usages[id].is_root || usages[id].is_inlined) {
+        let function = &module.functions[id];
+        // Simplifying may have removed calls that the graph still has.
+        let callees = function.references(&module.globals).map(|(_, callee)| callee);
+        if !graph.calls(id).is_empty() {
+            growths[id] = callees.fold(Size::default(), |sum, callee| sum.plus(wholes[callee]));
+        }
+        if usages[id].is_inlined {
+            wholes[id] = Size::of_copy(function).plus(growths[id]);
+        }
+        if usages[id].is_root {
+            let error = Error::limit("inlining its calls would make it too large").at(Place::Function(id.0));
+            budget = budget.checked_sub(growths[id].total()).ok_or(error)?;
+        }
+    }
+    Ok(growths)
+}

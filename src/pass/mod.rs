@@ -1,0 +1,127 @@
+//! The passes, one a file, and the pipelines that are made of them.
+
+mod call_graph;
+mod dead_code;
+mod fold;
+mod inline;
+mod lower_returns;
+mod privates;
+mod repair;
+mod sampled_images;
+mod simplify;
+mod specialize;
+mod structurize;
+mod variables;
+mod wrap_kills;
+
+pub use specialize::Number;
+
+use crate::error::{Place, Result};
+use crate::ir::{Function, FunctionId, Globals, Module};
+use crate::mem::Region;
+
+/// A pass, or a pipeline of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Pass {
+    /// Changes nothing.
+    None,
+    /// Turns the control flow of each function that is not structured into ifs, switches and loops.
+    Structurize,
+    /// The main pipeline: structurize, lower returns, inline, variables to SSA, fold, remove dead code.
+    Prepare,
+    /// Leaves each function with at most one return, at its end. It structurizes first where it must.
+    LowerReturns,
+    /// Inlines the calls of the entry points, and removes the functions that are then unused.
+    Inline,
+    /// Turns local variables, or the parts of them that nothing may alias, into SSA values.
+    VariablesToSsa,
+    /// Folds constants and constant branches, and propagates copies.
+    Fold,
+    /// Removes instructions, functions and declarations that nothing needs.
+    DeadCode,
+}
+
+impl Pass {
+    /// Every pass and pipeline.
+    pub const ALL: &'static [Pass] = &[
+        Self::None,
+        Self::Structurize,
+        Self::Prepare,
+        Self::LowerReturns,
+        Self::Inline,
+        Self::VariablesToSsa,
+        Self::Fold,
+        Self::DeadCode,
+    ];
+
+    /// Its name on the command line and in C.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::None => "none",
+            Self::Structurize => "structurize",
+            Self::Prepare => "prepare",
+            Self::LowerReturns => "lower-returns",
+            Self::Inline => "inline",
+            Self::VariablesToSsa => "vars-to-ssa",
+            Self::Fold => "fold",
+            Self::DeadCode => "dce",
+        }
+    }
+
+    /// The pass that has this name.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|pass| pass.name() == name)
+    }
+}
+
+impl<'a> Module<'a> {
+    /// Runs a pass, and returns whether it changed any code. If it fails, the module refuses further use.
+    pub fn run(&mut self, pass: Pass) -> Result<bool> {
+        self.change(|module| {
+            let changed = match pass {
+                Pass::None => false,
+                Pass::Structurize => module.on_each_function(structurize::run)?,
+                Pass::Prepare => prepare(module)?,
+                Pass::LowerReturns => module.on_each_function(lower_returns::run)?,
+                Pass::Inline => inline::run(module)? | module.on_each_function(sampled_images::run)?,
+                Pass::VariablesToSsa => variables::run(module)? | module.on_each_function(sampled_images::run)?,
+                Pass::Fold => specialize::fold_declarations(module)? | module.on_each_function(fold::run)?,
+                Pass::DeadCode => dead_code::run(module)?,
+            };
+            debug_assert_eq!(module.verify().err().filter(|error| error.kind() == crate::ErrorKind::Invalid), None);
+            Ok(changed)
+        })
+    }
+
+    /// Runs `pass` on a function that has a body, and places its errors there.
+    fn on_function<T>(
+        &mut self,
+        id: FunctionId,
+        pass: impl FnOnce(&mut Globals<'a>, &mut Function<'a>, Region<'a>) -> Result<T>,
+    ) -> Result<T> {
+        let done = pass(&mut self.globals, &mut self.functions[id], self.arena.scratch());
+        done.map_err(|error| error.at(Place::Function(id.0)))
+    }
+
+    fn on_each_function(
+        &mut self,
+        mut pass: impl FnMut(&mut Globals<'a>, &mut Function<'a>, Region<'a>) -> Result<bool>,
+    ) -> Result<bool> {
+        let mut changed = false;
+        for id in self.functions.keys() {
+            changed |= self.functions[id].has_body() && self.on_function(id, &mut pass)?;
+        }
+        Ok(changed)
+    }
+}
+
+fn prepare(module: &mut Module) -> Result<bool> {
+    Ok(specialize::fold_declarations(module)?
+        | module.on_each_function(lower_returns::run)?
+        | inline::run(module)?
+        | simplify::run(module)?
+        | module.remove_unused_functions()?
+        | dead_code::remove_declarations(module)?
+        | module.on_each_function(sampled_images::run)?)
+}

@@ -1,0 +1,169 @@
+//! Restores dominance after edges were rerouted, given that each use still follows its definition when run.
+//!
+//! A use that its definition does not dominate takes a new parameter of its highest dominator that
+//! comes after the definition. Each predecessor of that block looks the value up in the same way, and
+//! passes undef where it cannot arrive. Pointers and images, which no parameter may carry, are computed
+//! again at the use. Needs a fresh layout. Costs O(log blocks) for each such use.
+
+use crate::error::Result;
+use crate::graph::{Block, Dominators, Flow};
+use crate::ir::{Flags, Function, GlobalFlags, Globals, Value};
+use crate::mem::{Map, Region, Table, Vec};
+use crate::op::Op;
+use crate::op::spv::storage;
+
+pub(super) fn run(globals: &mut Globals, function: &mut Function, scratch: Region) -> Result {
+    let dominators = Dominators::new(&Flow::new(function, scratch)?, scratch)?;
+    let mut repair = Repair {
+        jumps: Table::new(scratch),
+        carriers: Map::new(scratch),
+        params: Vec::new(scratch),
+        carried: Vec::new(scratch),
+        globals,
+        function,
+        dominators,
+    };
+    for position in 0..repair.function.layout.len() {
+        repair.repair_block(repair.function.layout[position])?;
+    }
+    if repair.params.is_empty() { Ok(()) } else { repair.pass_arguments(scratch) }
+}
+
+struct Repair<'r, 'g, 'f, 's> {
+    globals: &'r mut Globals<'g>,
+    function: &'r mut Function<'f>,
+    dominators: Dominators<'s>,
+    /// For each block its depth in the dominator tree, and an ancestor at a skew-binary distance.
+    jumps: Table<'s, Block, (u32, Block)>,
+    /// The parameter that carries a value into a block.
+    carriers: Map<'s, 2, Value>,
+    params: Vec<'s, Value>,
+    /// The value that each of `params` carries.
+    carried: Vec<'s, Value>,
+}
+
+impl Repair<'_, '_, '_, '_> {
+    #[inline(always)]
+    fn is_cut_off(&self, value: Value, block: Block) -> bool {
+        self.function
+            .nodes
+            .get(value)
+            .is_some_and(|node| node.block != block && !self.dominators.dominates(node.block, block))
+    }
+
+    fn repair_block(&mut self, block: Block) -> Result {
+        let mut user = self.function[block].first;
+        while let Some(&node) = self.function.nodes.get(user) {
+            let mut next = node.next();
+            for at in node.operands().range() {
+                let operand = self.function.pool[at];
+                if !self.is_cut_off(operand, block) {
+                    continue;
+                }
+                if node.flags.contains(Flags::HINT) {
+                    self.function.remove(user);
+                    break;
+                }
+                if self.must_recompute(operand) {
+                    // The copy's own operands come next, and then this instruction again.
+                    next = self.function.duplicate(operand, user)?;
+                    self.function.pool[at] = next;
+                    break;
+                }
+                self.function.pool[at] = self.look_up(operand, block)?;
+            }
+            user = next;
+        }
+        for edge in self.function.outgoing(block) {
+            for at in self.function[edge].args.range() {
+                self.function.pool[at] = self.look_up(self.function.pool[at], block)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A parameter that carried a pointer to a variable would also keep the variable in memory.
+    fn must_recompute(&self, value: Value) -> bool {
+        let node = &self.function[value];
+        let is_unmergeable = self.globals.has(node.ty, GlobalFlags::UNMERGEABLE);
+        match node.op {
+            Op::Access | Op::InBoundsAccess | Op::PtrAccess | Op::InBoundsPtrAccess | Op::Copy => {
+                is_unmergeable || self.globals.storage_class(node.ty) == Some(storage::FUNCTION)
+            }
+            Op::Load => {
+                let pointer = self.function.type_of(self.globals, self.function.operands(value)[0]);
+                is_unmergeable && self.globals.storage_class(pointer) == Some(storage::UNIFORM_CONSTANT)
+            }
+            Op::Extract => is_unmergeable,
+            _ => is_unmergeable && node.flags.contains(Flags::MATH),
+        }
+    }
+
+    /// What stands for `value` at the end of `block`.
+    #[inline]
+    fn look_up(&mut self, value: Value, block: Block) -> Result<Value> {
+        if self.is_cut_off(value, block) { self.carry(value, block) } else { Ok(value) }
+    }
+
+    fn carry(&mut self, value: Value, mut block: Block) -> Result<Value> {
+        let node = self.function[value];
+        let defined_at = self.function[node.block].position;
+        if self.function[block].position < defined_at
+            || !self.function[block].is_reachable
+            || !self.function[node.block].is_reachable
+        {
+            return self.globals.undef(node.ty);
+        }
+        self.find_jumps()?;
+        let is_later = |block: &Block| self.function[*block].position > defined_at;
+        while let Some(above) =
+            Some(self.jumps[block].1).filter(is_later).or(self.dominators.parent(block).filter(is_later))
+        {
+            block = above;
+        }
+        if let Some(param) = self.carriers.get([value.0, block.0]) {
+            return Ok(param);
+        }
+        let param = self.function.create_param(block, node.ty)?;
+        self.function[param].flags = node.flags & Flags::NON_UNIFORM;
+        self.carriers.insert([value.0, block.0], param)?;
+        self.params.push(param)?;
+        self.carried.push(value)?;
+        Ok(param)
+    }
+
+    fn find_jumps(&mut self) -> Result {
+        if !self.jumps.is_empty() {
+            return Ok(());
+        }
+        self.jumps.resize(self.function.blocks.len(), (0, Function::ENTRY))?;
+        for &block in self.function.layout.iter() {
+            if let Some(parent) = self.dominators.parent(block) {
+                let (depth, jump) = self.jumps[parent];
+                let (jump_depth, second_jump) = self.jumps[jump];
+                let is_even = depth - jump_depth == jump_depth - self.jumps[second_jump].0;
+                self.jumps[block] = (depth + 1, if is_even { second_jump } else { parent });
+            }
+        }
+        Ok(())
+    }
+
+    /// Looking an argument up may add parameters, so all are found before any list grows.
+    fn pass_arguments(&mut self, scratch: Region) -> Result {
+        let (mut args, mut done) = (Vec::new(scratch), 0);
+        while let Some(&param) = self.params.get(done) {
+            let mut next = self.function.first_incoming(self.function[param].block);
+            while let Some(edge) = next {
+                args.push((param, edge, self.look_up(self.carried[done], self.function[edge].from)?))?;
+                next = self.function.next_incoming(edge);
+            }
+            done += 1;
+        }
+        self.function.attach_params(&self.params, scratch)?;
+        for &(param, edge, arg) in args.iter() {
+            let index = self.function[param].param_index();
+            self.function.args_mut(edge)[index] = arg;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,34 @@
+//! Variables to SSA, folding and dead code, again while one opens the way for the first.
+
+use super::privates::Privates;
+use super::{dead_code, fold, variables};
+use crate::error::Result;
+use crate::ir::{Function, Globals, Module};
+use crate::mem::Region;
+
+/// Each round peels one level of pointers kept in variables, or of indices kept in arrays. Real code has
+/// two or three, and the bound keeps the cost linear.
+const MOST_ROUNDS: usize = 8;
+
+pub(super) fn run(module: &mut Module) -> Result<bool> {
+    let privates = Privates::of_entry_points(module)?;
+    module.on_each_function(|globals, function, scratch| run_on(globals, function, privates.within(function), scratch))
+}
+
+pub(super) fn run_on(
+    globals: &mut Globals,
+    function: &mut Function,
+    privates: Option<&Privates>,
+    scratch: Region,
+) -> Result<bool> {
+    let mut changed = false;
+    for _ in 0..MOST_ROUNDS {
+        let promotion = variables::promote(globals, function, privates, scratch)?;
+        changed |=
+            promotion.has_changed | fold::run(globals, function, scratch)? | dead_code::run_on(function, scratch)?;
+        if !promotion.is_worth_repeating(globals, function) {
+            break;
+        }
+    }
+    Ok(changed)
+}

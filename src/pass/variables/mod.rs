@@ -1,0 +1,81 @@
+//! Turns variables into SSA values, path by path.
+//!
+//! `paths` finds the tree of constant paths into each variable, and which of them an indirect access or
+//! an escaping pointer may touch. The other leaves are *slots*. `phis` gives them block parameters where
+//! stores meet, and `rename` replaces their loads and stores.
+//!
+//! ```text
+//! s.n = 1; s.a[i] = x; use(s)      s.a[i] = x; use(insert(load s, n: 1))
+//! ```
+//!
+//! A constant index out of range loads an undefined value and stores nothing, and so does a store to a
+//! variable that is never read. Works on unstructured functions too. The cost follows the accesses and
+//! the dominance frontiers, never the length of an array.
+
+mod paths;
+mod phis;
+mod rename;
+mod scan;
+
+use super::privates::Privates;
+use crate::error::Result;
+use crate::graph::{Block, Dominators, Flow};
+use crate::ir::{Function, Globals, Module, Value};
+use crate::mem::{Region, Vec};
+use crate::op::Op;
+
+pub(super) fn run(module: &mut Module) -> Result<bool> {
+    let privates = Privates::of_entry_points(module)?;
+    module.on_each_function(|globals, function, scratch| {
+        let promotion = promote(globals, function, privates.within(function), scratch)?;
+        function.resolve_all();
+        Ok(promotion.has_changed)
+    })
+}
+
+pub(super) struct Promotion<'s> {
+    pub has_changed: bool,
+    /// What kept something in memory: an instruction, and the place of its indirect index or escaping pointer.
+    obstacles: Vec<'s, (Value, u32)>,
+}
+
+impl Promotion<'_> {
+    /// Whether later passes have cleared an obstacle away.
+    pub fn is_worth_repeating(&self, globals: &Globals, function: &Function) -> bool {
+        self.obstacles.iter().any(|&(user, place)| {
+            let is_gone = function[user].op == Op::Removed || !function[function[user].block].is_reachable;
+            is_gone || function.operands(user).get(place as usize).is_some_and(|&operand| globals.is_known(operand))
+        })
+    }
+}
+
+/// Leaves replaced loads for the caller to resolve.
+pub(super) fn promote<'f>(
+    globals: &mut Globals,
+    function: &mut Function<'f>,
+    privates: Option<&Privates>,
+    scratch: Region,
+) -> Result<Promotion<'f>> {
+    // In scratch, the list would keep all the tables below it from being given back.
+    let mut promotion = Promotion { has_changed: false, obstacles: Vec::new(function.pool.region()) };
+    let has_variable = function.instructions(Function::ENTRY).any(|value| function[value].op == Op::Variable);
+    if !has_variable && privates.is_none_or(|privates| privates.iter().next().is_none()) {
+        return Ok(promotion);
+    }
+    let (order, dominators) = dominator_order(function, scratch)?;
+    let mut uses = scan::scan(globals, function, privates, (&order, &dominators), &mut promotion.obstacles, scratch)?;
+    uses.tree.decide(globals, scratch)?;
+    let phis = phis::place(function, &uses, &dominators, scratch)?;
+    promotion.has_changed = rename::rename(globals, function, &uses, &phis, (&order, &dominators), scratch)?;
+    Ok(promotion)
+}
+
+/// The reachable blocks in a preorder of the dominator tree, and that tree.
+fn dominator_order<'s>(function: &Function, scratch: Region<'s>) -> Result<(Vec<'s, Block>, Dominators<'s>)> {
+    let dominators = Dominators::new(&Flow::new(function, scratch)?, scratch)?;
+    let mut order = Vec::filled(scratch, dominators.subtree(Function::ENTRY).len(), Function::ENTRY)?;
+    for &block in function.layout.iter().filter(|&&block| function[block].is_reachable) {
+        order[dominators.subtree(block).start as usize] = block;
+    }
+    Ok((order, dominators))
+}
