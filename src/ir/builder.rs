@@ -4,6 +4,7 @@ use super::{Function, Globals, Location, Node, Type, Value};
 use crate::error::{Error, Result};
 use crate::graph::Block;
 use crate::op::Op;
+use crate::op::spv::{opcode, storage};
 
 pub(crate) struct Builder<'b, 'g, 'f> {
     pub globals: &'b mut Globals<'g>,
@@ -33,6 +34,14 @@ impl<'b, 'g, 'f> Builder<'b, 'g, 'f> {
         let value = self.function.create(Node { flags, location: self.location, ..Node::new(op, ty) }, operands)?;
         self.function.insert(value, self.block, self.next);
         Ok(value)
+    }
+
+    /// Adds a variable for a value of type `ty` to the entry block.
+    pub fn local_variable(globals: &'b mut Globals<'g>, function: &'b mut Function<'f>, ty: Type) -> Result<Value> {
+        let class = Value::short(storage::FUNCTION as u16);
+        let pointer = globals.intern(opcode::TYPE_POINTER, Type::NONE, &[class, ty])?;
+        let first = function[Function::ENTRY].first;
+        Self::before(globals, function, first).add(Op::Variable, pointer, &[class])
     }
 
     /// One part of a composite. That of a constant or of a construction needs no instruction.

@@ -339,6 +339,14 @@ impl Cfg for Function<'_> {
     fn successor(&self, block: Block, index: usize) -> Block {
         self[Edge::new(self[block].edges.start as usize + index)].to
     }
+
+    fn is_switch(&self, block: Block) -> bool {
+        self.terminator(block) == Op::Switch
+    }
+
+    fn loop_merge(&self, header: Block) -> Option<Block> {
+        self[header].is_loop_header().then_some(self[header].merge)
+    }
 }
 
 macro_rules! index_by {

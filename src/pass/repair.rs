@@ -3,14 +3,23 @@
 //! A use that its definition does not dominate takes a new parameter of its highest dominator that
 //! comes after the definition. Each predecessor of that block looks the value up in the same way, and
 //! passes undef where it cannot arrive. Pointers and images, which no parameter may carry, are computed
-//! again at the use. Needs a fresh layout. Costs O(log blocks) for each such use.
+//! again at the use. Many values that cross many merges would take quadratically many arguments, so past
+//! a budget a load from a local variable takes the parameter's place.
+//!
+//! Needs a fresh layout. Costs O(log blocks) for each such use.
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::graph::{Block, Dominators, Flow};
-use crate::ir::{Flags, Function, GlobalFlags, Globals, Value};
+use crate::ir::{Builder, Flags, Function, GlobalFlags, Globals, Type, Value};
 use crate::mem::{Map, Region, Table, Vec};
 use crate::op::Op;
-use crate::op::spv::storage;
+use crate::op::spv::{opcode, storage};
+
+/// The arguments that may be added: so many, and so many more for each value and edge of the function.
+const FREE_ARGUMENTS: usize = 1 << 14;
+const ARGUMENTS_PER_ITEM: usize = 4;
+/// What has to be copied, or cannot be in a variable, may add so many times that budget. More is an error.
+const OVERDRAFT: usize = 16;
 
 pub(super) fn run(globals: &mut Globals, function: &mut Function, scratch: Region) -> Result {
     let dominators = Dominators::new(&Flow::new(function, scratch)?, scratch)?;
@@ -19,6 +28,9 @@ pub(super) fn run(globals: &mut Globals, function: &mut Function, scratch: Regio
         carriers: Map::new(scratch),
         params: Vec::new(scratch),
         carried: Vec::new(scratch),
+        variables: Map::new(scratch),
+        budget: FREE_ARGUMENTS.saturating_add(ARGUMENTS_PER_ITEM * (function.nodes.len() + function.edges.len())),
+        spent: 0,
         globals,
         function,
         dominators,
@@ -35,11 +47,15 @@ struct Repair<'r, 'g, 'f, 's> {
     dominators: Dominators<'s>,
     /// For each block its depth in the dominator tree, and an ancestor at a skew-binary distance.
     jumps: Table<'s, Block, (u32, Block)>,
-    /// The parameter that carries a value into a block.
+    /// What stands for a value from the start of a block: a parameter, a load or undef.
     carriers: Map<'s, 2, Value>,
     params: Vec<'s, Value>,
     /// The value that each of `params` carries.
     carried: Vec<'s, Value>,
+    /// The variable that a value is stored in.
+    variables: Map<'s, 1, Value>,
+    budget: usize,
+    spent: usize,
 }
 
 impl Repair<'_, '_, '_, '_> {
@@ -60,11 +76,13 @@ impl Repair<'_, '_, '_, '_> {
                 if !self.is_cut_off(operand, block) {
                     continue;
                 }
-                if node.flags.contains(Flags::HINT) {
+                // A lifetime's start cannot go while its end stays.
+                if node.flags.contains(Flags::HINT) && self.function.opaque_opcode(user) != opcode::LIFETIME_START {
                     self.function.remove(user);
                     break;
                 }
                 if self.must_recompute(operand) {
+                    self.spend(1)?;
                     // The copy's own operands come next, and then this instruction again.
                     next = self.function.duplicate(operand, user)?;
                     self.function.pool[at] = next;
@@ -87,7 +105,7 @@ impl Repair<'_, '_, '_, '_> {
         let node = &self.function[value];
         let is_unmergeable = self.globals.has(node.ty, GlobalFlags::UNMERGEABLE);
         match node.op {
-            Op::Access | Op::InBoundsAccess | Op::PtrAccess | Op::InBoundsPtrAccess | Op::Copy => {
+            Op::Access | Op::InBoundsAccess | Op::PtrAccess | Op::InBoundsPtrAccess | Op::Copy | Op::Bitcast => {
                 is_unmergeable || self.globals.storage_class(node.ty) == Some(storage::FUNCTION)
             }
             Op::Load => {
@@ -121,15 +139,58 @@ impl Repair<'_, '_, '_, '_> {
         {
             block = above;
         }
-        if let Some(param) = self.carriers.get([value.0, block.0]) {
-            return Ok(param);
+        if let Some(carrier) = self.carriers.get([value.0, block.0]) {
+            return Ok(carrier);
+        }
+        let fits_variable = !self.globals.has(node.ty, GlobalFlags::UNMERGEABLE);
+        let carrier = if self.spent > self.budget && fits_variable {
+            self.reload(value, block)?
+        } else {
+            self.merge(value, block)?
+        };
+        self.carriers.insert([value.0, block.0], carrier)?;
+        Ok(carrier)
+    }
+
+    fn spend(&mut self, cost: usize) -> Result {
+        self.spent = self.spent.saturating_add(cost);
+        if self.spent / OVERDRAFT > self.budget {
+            return Err(Error::limit("too many pointers or images are used across unstructured jumps"));
+        }
+        Ok(())
+    }
+
+    /// A parameter of `block` for `value`, or undef if no edge into it comes after the definition.
+    fn merge(&mut self, value: Value, block: Block) -> Result<Value> {
+        self.spend(self.function.incoming(block).count())?;
+        let (function, node) = (&*self.function, self.function[value]);
+        if function.incoming(block).all(|edge| function[function[edge].from].position < function[node.block].position) {
+            return self.globals.undef(node.ty);
         }
         let param = self.function.create_param(block, node.ty)?;
         self.function[param].flags = node.flags & Flags::NON_UNIFORM;
-        self.carriers.insert([value.0, block.0], param)?;
         self.params.push(param)?;
         self.carried.push(value)?;
         Ok(param)
+    }
+
+    /// A load of `value` at the start of `block`, from a variable that its definition is stored in.
+    fn reload(&mut self, value: Value, block: Block) -> Result<Value> {
+        let node = self.function[value];
+        let variable = match self.variables.get([value.0]) {
+            Some(variable) => variable,
+            None => {
+                let variable = Builder::local_variable(self.globals, self.function, node.ty)?;
+                let next = if node.op == Op::Param { self.function[node.block].first } else { node.next() };
+                Builder::before(self.globals, self.function, next).add(Op::Store, Type::NONE, &[variable, value])?;
+                self.variables.insert([value.0], variable)?;
+                variable
+            }
+        };
+        let first = self.function[block].first;
+        let load = Builder::before(self.globals, self.function, first).add(Op::Load, node.ty, &[variable])?;
+        self.function.inherit(load, node.flags);
+        Ok(load)
     }
 
     fn find_jumps(&mut self) -> Result {

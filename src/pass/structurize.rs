@@ -1,13 +1,41 @@
-//! Replays the structure plan on a function.
+//! Makes control flow structured: ifs, switches and loops, with `break` and `continue`.
+//!
+//! ```text
+//! a: branch x, c, b        a: if x { s = 2 } else { b; if y { s = 2 } else { s = 3 } }
+//! b: branch y, c, d           if s == 2 { c }
+//! c: jump d                   d
+//! ```
+//!
+//! It takes any function, irreducible ones too, and replays its [`plan`] in place. Every block and value keeps
+//! its handle, and none is copied. Where the selector `s` is needed, values lose their dominance, which is then
+//! repaired. Time, memory and output are near-linear.
 
-use crate::error::{Error, Result};
+mod flight;
+mod replay;
+mod slots;
+mod sweep;
+#[cfg(test)]
+mod tests;
+
+use super::repair;
+use crate::error::Result;
+use crate::graph::plan::{Step, plan};
 use crate::ir::{Function, Globals, Structure};
 use crate::mem::Region;
 
-pub(super) fn run(_: &mut Globals, function: &mut Function, _: Region) -> Result<bool> {
+pub(super) fn run(globals: &mut Globals, function: &mut Function, scratch: Region) -> Result<bool> {
     if function.structure == Structure::Structured {
-        Ok(false)
-    } else {
-        Err(Error::unsupported("unstructured control flow"))
+        return Ok(false);
     }
+    let steps = plan(function, scratch)?;
+    let (has_selector, first_new) = (steps.iter().any(|step| matches!(step, Step::Set(..))), function.nodes.len());
+    replay::replay(globals, function, &steps, scratch)?;
+    drop(steps);
+    function.relayout_structured(globals, scratch)?;
+    // Without a selector the paths are those of the input.
+    if has_selector {
+        sweep::remove_unread_params(function, first_new, scratch)?;
+        repair::run(globals, function, scratch)?;
+    }
+    Ok(true)
 }
