@@ -75,7 +75,7 @@ impl Module<'_> {
         self.change(|module| {
             for constant in module.globals.values() {
                 if is_settable(&module.globals, constant) {
-                    let opcode = module.globals[constant].opcode - opcode::SPEC_CONSTANT + opcode::CONSTANT;
+                    let opcode = module.globals[constant].opcode - (opcode::SPEC_CONSTANT - opcode::CONSTANT);
                     settle(&mut module.globals, constant, opcode)?;
                 }
             }

@@ -6,6 +6,10 @@ mod scan;
 mod write;
 mod write_function;
 
+use crate::error::Error;
+
+const TOO_FEW: Error = Error::invalid("the instruction has too few operands");
+
 const MAGIC: u32 = 0x0723_0203;
 const HEADER_WORDS: usize = 5;
 

@@ -1,7 +1,7 @@
 //! Reads SPIR-V: everything outside the functions, and then the functions that are wanted.
 
 use super::scan::{Id, Outline, Scope, scan};
-use super::{HEADER_WORDS, MAGIC};
+use super::{HEADER_WORDS, MAGIC, TOO_FEW};
 use crate::error::{Error, Place, Result, require};
 use crate::ir::{
     Directive, Entry, Flags, Function, FunctionId, Global, GlobalFlags, List, Location, LocationData, Module, Note,
@@ -119,14 +119,11 @@ impl Reader<'_, '_> {
             opcode::NOP => return Ok(()),
             opcode::LINE | opcode::NO_LINE => return self.read_line(instruction),
             _ if Note::is_opcode(opcode) => return self.read_note(opcode, grammar, instruction),
+            opcode::GROUP_DECORATE | opcode::GROUP_MEMBER_DECORATE => return self.read_group(opcode, instruction),
             _ => {}
         }
         self.decode(grammar.slots(), &instruction[1..])?;
         match opcode {
-            opcode::GROUP_DECORATE => instruction[2..].iter().try_for_each(|&target| self.apply_group(target, None)),
-            opcode::GROUP_MEMBER_DECORATE => {
-                instruction[2..].chunks_exact(2).try_for_each(|pair| self.apply_group(pair[0], Some(pair[1])))
-            }
             opcode::TYPE_FORWARD_POINTER => {
                 let (globals, pointer) = (&mut self.module.globals, self.operands[0]);
                 let may_be_pointer = globals.opcode(pointer) == opcode::NOP || globals.is_pointer(pointer);
@@ -164,7 +161,7 @@ impl Reader<'_, '_> {
 
     #[inline]
     fn read_note(&mut self, opcode: u16, grammar: Grammar, instruction: &[u32]) -> Result {
-        let target = *instruction.get(1).ok_or(Error::invalid("the instruction has too few operands"))?;
+        let target = *instruction.get(1).ok_or(TOO_FEW)?;
         let mut slots = grammar.slots();
         slots.expect()?;
         self.decode(slots, &instruction[2..])?;
@@ -193,14 +190,21 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    /// Copies the decorations of the group that `operands` starts with.
-    fn apply_group(&mut self, target: u32, member: Option<u32>) -> Result {
-        let group = self.operands[0];
+    fn read_group(&mut self, opcode: u16, instruction: &[u32]) -> Result {
+        let group = self.value(*instruction.get(1).ok_or(TOO_FEW)?)?;
         require(
             self.module.globals.opcode(group) == opcode::DECORATION_GROUP,
             "an operand must be a decoration group",
         )?;
-        require(self.id(target)?.value != group, "a decoration group is applied to itself")?;
+        let mut targets = instruction[2..].chunks_exact(if opcode == opcode::GROUP_DECORATE { 1 } else { 2 });
+        targets.try_for_each(|target| self.apply_group(group, target[0], target.get(1).copied()))?;
+        if targets.remainder().is_empty() { Ok(()) } else { Err(TOO_FEW) }
+    }
+
+    /// Copies the decorations of a group.
+    fn apply_group(&mut self, group: Value, target: u32, member: Option<u32>) -> Result {
+        let is_group = self.module.globals.opcode(self.id(target)?.value) == opcode::DECORATION_GROUP;
+        require(!is_group, "a decoration group is applied to a group")?;
         let mut next = self.module.globals[group].notes;
         while let Some(&note) = self.module.globals.notes.get(next) {
             next = note.next;
@@ -216,8 +220,7 @@ impl Reader<'_, '_> {
             self.operands.extend_from_slice(self.module.globals.list(note.operands))?;
             self.annotate(target, opcode)?;
         }
-        self.operands.clear();
-        self.operands.push(group)
+        Ok(())
     }
 
     pub fn read_line(&mut self, instruction: &[u32]) -> Result {

@@ -1,5 +1,6 @@
 //! Reads one function. Phis become block parameters, and line and scope instructions become locations.
 
+use super::TOO_FEW;
 use super::read::Reader;
 use super::scan::Scope;
 use crate::error::{Error, Place, Result, require};
@@ -8,8 +9,6 @@ use crate::ir::{BlockData, Edge, Fault, Flags, Function, List, Location, Node, T
 use crate::mem::{Handle, Table, Vec};
 use crate::op::spv::opcode;
 use crate::op::{Grammar, Op};
-
-const TOO_FEW: Error = Error::invalid("the instruction has too few operands");
 
 /// Where the reader is in a function.
 struct Cursor<'f, 'a> {

@@ -1,6 +1,6 @@
 //! A first look at a module: checks its framing, gives every id its handle, and sizes the tables.
 
-use super::{HEADER_WORDS, LARGEST_BOUND, MAGIC};
+use super::{HEADER_WORDS, LARGEST_BOUND, MAGIC, TOO_FEW};
 use crate::error::{Error, Place, Result, require};
 use crate::graph::Block;
 use crate::ir::{Flags, Note, Value, mistaken_input};
@@ -149,7 +149,7 @@ impl Outline<'_> {
     #[inline(always)]
     fn define(&mut self, grammar: Grammar, instruction: &[u32], value: Value, scope: Scope) -> Result {
         let id = instruction.get(1 + usize::from(grammar.has_type()));
-        let id = *id.ok_or(Error::invalid("the instruction has too few operands"))?;
+        let id = *id.ok_or(TOO_FEW)?;
         match self.ids.get_mut(id as usize) {
             Some(slot) if id != 0 && slot.scope() == Scope::UNDEFINED => *slot = Id::new(value, scope),
             Some(_) if id != 0 => return Err(Error::invalid("id {} is defined twice").with(id)),
