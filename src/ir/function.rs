@@ -315,6 +315,12 @@ impl<'a> Function<'a> {
         self[edge].next_incoming.some()
     }
 
+    /// Whether an edge between blocks of the layout goes against it.
+    #[inline]
+    pub fn is_back_edge(&self, edge: Edge) -> bool {
+        self[self[edge].to].position <= self[self[edge].from].position
+    }
+
     /// The value of the case that takes a switch's edge `1 + case`, zero-extended.
     pub fn case_value(&self, globals: &Globals, switch: Value, case: usize) -> u64 {
         globals.literal_bits(&self.operands(switch)[1 + 2 * case..][..2])

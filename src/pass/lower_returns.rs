@@ -137,6 +137,9 @@ impl Lowering<'_, '_, '_, '_> {
             return self.function.jump(block, exit, args).map(|_| ());
         }
         for edge in self.function.outgoing(block) {
+            if self.function.is_back_edge(edge) {
+                continue;
+            }
             let target = self.function[edge].to;
             let route = &mut self.routes[target];
             match route.diversion.some() {
@@ -155,7 +158,7 @@ impl Lowering<'_, '_, '_, '_> {
             let from = self.function[edge].from;
             from == header || self.function.terminator(from) == Op::Jump
         };
-        let mut incoming = self.function.incoming(merge);
+        let mut incoming = self.function.incoming(merge).filter(|&edge| !self.function.is_back_edge(edge));
         let is_no_join = incoming.next().is_none_or(is_plain) && incoming.next().is_none();
         drop(incoming);
         let landing = if is_if && is_no_join {
@@ -178,18 +181,28 @@ impl Lowering<'_, '_, '_, '_> {
     /// A block that hands its parameters on to `exit`.
     fn add_passage(&mut self, exit: Block) -> Result<Block> {
         let passage = self.function.add_block()?;
-        for at in self.function[exit].params.range() {
-            self.add_param(passage, self.function[self.function.pool[at]].ty)?;
-        }
-        let args = self.function.lengthened(self.function[passage].params, 0)?;
+        let args = self.copy_params(exit, passage)?;
         self.function.jump(passage, exit, args).map(|_| passage)
     }
 
-    /// A block that takes over the parameters of `merge`, and goes there unless the flag is set.
+    /// Gives a new block parameters like those of `target`, and returns them as arguments.
+    fn copy_params(&mut self, target: Block, block: Block) -> Result<List> {
+        for at in self.function[target].params.range() {
+            self.add_param(block, self.function[self.function.pool[at]].ty)?;
+        }
+        self.function.lengthened(self.function[block].params, 0)
+    }
+
+    /// A block that goes to `merge` unless the flag is set. It takes over its parameters, unless a back edge needs them.
     fn add_test(&mut self, merge: Block, route: Route) -> Result<Block> {
         let (landing, bool_type) = (self.function.add_block()?, self.globals.bool_type()?);
-        let params = core::mem::take(&mut self.function[merge].params);
-        self.function.set_params(landing, params);
+        let onward = if self.function[merge].is_loop_header() {
+            self.copy_params(merge, landing)?
+        } else {
+            let params = core::mem::take(&mut self.function[merge].params);
+            self.function.set_params(landing, params);
+            List::EMPTY
+        };
         let flag = self.add_param(landing, bool_type)?;
         let value = self.result.map(|ty| self.add_param(landing, ty)).transpose()?;
         let mut exit = route.exit;
@@ -200,7 +213,7 @@ impl Lowering<'_, '_, '_, '_> {
         let args = self.returning_args(exit, value)?;
         self.function.terminate(landing, Op::Branch, &[flag])?;
         self.function.add_edge(landing, exit, args)?;
-        self.function.add_edge(landing, merge, List::EMPTY)?;
+        self.function.add_edge(landing, merge, onward)?;
         self.routes[merge].exit = exit;
         self.needs_repair = true;
         Ok(landing)

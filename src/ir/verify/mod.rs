@@ -16,7 +16,7 @@ mod typing;
 pub(crate) use globals::{verify_directive, verify_global};
 pub(crate) use typing::is_well_typed;
 
-use super::{Directive, Edge, Function, Globals, Module, Value};
+use super::{Directive, Edge, Flags, Function, Globals, Module, Value};
 use crate::error::{Error, Place, Result, require};
 use crate::graph::{Block, Dominators, Flow};
 use crate::mem::{BitSet, Region, Table};
@@ -98,7 +98,7 @@ struct Checker<'c> {
     globals: &'c Globals<'c>,
     function: &'c Function<'c>,
     dominators: Option<Dominators<'c>>,
-    /// The values with a result that the walk has passed.
+    /// The values that the walk has passed. A hint is none, since it may go at any time.
     defined: BitSet<'c, Value>,
     last_edge_to: Table<'c, Block, Edge>,
 }
@@ -120,7 +120,7 @@ impl Checker<'_> {
         operands.iter().try_for_each(|&operand| self.check_use(operand, block))?;
         typing::check(self.globals, function, node, operands, signature)?;
         require(block == Function::ENTRY || !function.is_variable(value), "a variable is outside the first block")?;
-        if node.ty != Value::NONE {
+        if node.ty != Value::NONE && !node.flags.contains(Flags::HINT) {
             self.defined.insert(value);
         }
         Ok(())
