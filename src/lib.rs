@@ -21,6 +21,8 @@ mod analysis;
 mod ir;
 
 mod spirv;
+#[cfg(feature = "text")]
+mod text;
 
 mod pass;
 

@@ -83,7 +83,7 @@ impl Options {
         let entry = self.entry.as_deref().map_or(entry, Entry::Named);
         let mut module = match input {
             Input::Spirv(words) => Module::read_spirv(arena, words, entry)?,
-            Input::Text(text) => Module::read_spirv(arena, &[], entry)?,
+            Input::Text(text) => Module::parse(arena, text, entry)?,
         };
         for &(id, value) in &self.specializations {
             if !module.specialize(id, value)? {

@@ -38,6 +38,10 @@ impl Opt {
     }
 
     fn encode(&self, module: &Module) -> tepui::Result<Vec<u8>> {
+        if self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("tir")) {
+            let mut text = String::new();
+            return module.print(&mut text).map(|()| text.into_bytes());
+        }
         let mut words = vec![0; module.write_spirv(&mut [])?];
         module.write_spirv(&mut words)?;
         Ok(words.iter().flat_map(|word| word.to_le_bytes()).collect())
