@@ -1,1 +1,109 @@
-//! Loop and range analysis, on any SSA form.
+//! Loop and range analysis, on any SSA form that implements [`Ssa`].
+//!
+//! Everything is computed when it is first asked for, and kept. `graph` turns the IR into nodes, `guards` adds what
+//! conditions say of them, and `solve` finds their ranges by the rules in `range`. `trips` counts loops. Ranges and
+//! counts need each other, so there are two graphs: counts come from one that knows no counts, and the ranges that
+//! callers get from one that uses them.
+
+mod conditions;
+mod control;
+mod counters;
+mod facts;
+mod graph;
+mod guards;
+mod node;
+mod progression;
+mod range;
+mod simulate;
+mod solve;
+mod ssa;
+#[cfg(test)]
+mod tests;
+mod trips;
+
+pub(crate) use control::Control;
+pub(crate) use range::{FloatMode, FloatRange, IntRange, Precision, Range};
+pub(crate) use ssa::{Choice, Definition, Lane, Ssa, Term};
+pub use trips::Trips;
+
+use crate::error::{Error, Result};
+use crate::graph::{Block, Loop, Predecessor};
+use crate::mem::Region;
+use graph::{Graph, Store};
+use progression::NEVER;
+use trips::Counts;
+
+/// What is known of one way out of a loop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct ExitTrips {
+    pub edge: Predecessor,
+    pub is_tested_every_iteration: bool,
+    /// The loop's count if this were its only exit, or `None` if it is never taken.
+    pub trips: Option<Trips>,
+}
+
+/// The answers found so far for one function. Every query takes that function, unchanged.
+pub(crate) struct Analysis<'a> {
+    control: Control<'a>,
+    counts: Counts<'a>,
+    store: Store<'a>,
+    /// A query failed, and left nodes half solved.
+    is_spoilt: bool,
+}
+
+impl<'a> Analysis<'a> {
+    /// Looks at the control flow alone.
+    pub fn new(ssa: &impl Ssa, region: Region<'a>) -> Result<Self> {
+        let (control, modes) = (Control::new(ssa, region)?, ssa.float_modes());
+        let (counts, store) = (Counts::new(Store::new(region, modes)), Store::new(region, modes));
+        Ok(Self { control, counts, store, is_spoilt: false })
+    }
+
+    pub fn control(&self) -> &Control<'a> {
+        &self.control
+    }
+
+    /// The range of a term in a block that its definition dominates, or with no block, where it is defined.
+    #[inline]
+    pub fn range(&mut self, ssa: &impl Ssa, term: Term, block: Option<Block>) -> Result<Range> {
+        match term {
+            _ if block.is_some_and(|block| !self.control.flow.is_reachable(block)) => return Ok(Range::Empty),
+            Term::Constant(scalar, bits) => return Ok(Range::constant(scalar, bits)),
+            _ => self.begin()?,
+        }
+        let mut graph = Graph { ssa, control: &self.control, store: &mut self.store, counters: &mut self.counts };
+        let value = graph.identify(term)?;
+        let guarded = block.map_or(Ok(value), |block| graph.guarded_in(value, block))?;
+        graph.settle(guarded)?;
+        self.is_spoilt = false;
+        Ok(self.store.range(guarded))
+    }
+
+    pub fn trips(&mut self, ssa: &impl Ssa, of: Loop) -> Result<Trips> {
+        self.begin()?;
+        let span = self.counts.spans(ssa, &self.control, of)?.0;
+        self.is_spoilt = false;
+        Ok(span.trips())
+    }
+
+    /// The loop's exits, in an order in which an iteration could meet them. So of those whose count is the loop's,
+    /// the first is the one that limits it. An edge that leaves an inner loop too is listed for that loop alone.
+    pub fn exits(&mut self, ssa: &impl Ssa, of: Loop) -> Result<impl Iterator<Item = ExitTrips>> {
+        self.begin()?;
+        let spans = self.counts.spans(ssa, &self.control, of)?.1;
+        self.is_spoilt = false;
+        Ok(self.control.exits(of).iter().zip(spans).map(|(exit, span)| ExitTrips {
+            edge: exit.edge,
+            is_tested_every_iteration: exit.is_tested_every_iteration,
+            trips: (span.earliest != NEVER).then(|| span.trips()),
+        }))
+    }
+
+    #[inline]
+    fn begin(&mut self) -> Result {
+        match core::mem::replace(&mut self.is_spoilt, true) {
+            true => Err(Error::argument("the analysis cannot be used, since a query failed on it")),
+            false => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! Finds loop counters: how a loop's phi moves in one iteration, and how a value follows from such a phi.
+//!
+//! Each walk here has a small fixed budget, and gives up past it.
+
+use super::facts::Fact;
+use super::graph::Graph;
+use super::node::{BACK, ENTRY, Input, Node, NodeId, Rule};
+use super::range::low_mask;
+use super::{IntRange, Range, Ssa};
+use crate::error::Result;
+use crate::graph::Loop;
+use crate::op::Op;
+
+const MOST_DEPTH: usize = 8;
+const MOST_STEPS: usize = 96;
+
+/// A graph whose ranges use no trip counts.
+pub(super) type Plain<'g, 'a, S> = Graph<'g, 'a, S, ()>;
+
+/// A value that is `scale * phi + offset` in every iteration, or in some is one step further on.
+pub(super) struct Affine {
+    pub phi: NodeId,
+    pub scale: IntRange,
+    /// The same in every iteration.
+    pub offset: IntRange,
+    /// Whether it takes the phi's next value in place of the phi.
+    pub is_ahead: bool,
+}
+
+impl<S: Ssa> Plain<'_, '_, S> {
+    /// The range of an integer input, unless it is undefined or never computed.
+    pub fn int_input(&mut self, node: NodeId, place: usize) -> Result<Option<IntRange>> {
+        Ok(self.solve_input(node, place)?.as_int().copied())
+    }
+
+    /// The value of an input of a loop's phi, where only one edge brings it.
+    pub fn sole_input(&mut self, phi: NodeId, place: usize) -> Result<Input> {
+        let input = self.store.nodes[phi].inputs[place];
+        match self.store.node(input) {
+            Some(join) if join.inputs[0] == Fact::EMPTY.into() => self.operand(NodeId(input.0), 1),
+            _ => Ok(input),
+        }
+    }
+
+    /// The node of a value that is computed in the loop.
+    pub fn inside(&self, of: Loop, value: Input) -> Option<Node> {
+        self.store.node(value).filter(|node| self.control.loops.contains(of, node.block)).copied()
+    }
+
+    pub fn is_phi_of(&self, of: Loop, value: Input) -> bool {
+        self.store
+            .node(value)
+            .is_some_and(|node| node.rule == Rule::Header && node.block == self.control.loops.header(of))
+    }
+
+    /// Whether a value is the same in all iterations of one run of the loop.
+    pub fn is_invariant(&mut self, of: Loop, value: Input) -> Result<bool> {
+        let mut pending: heapless::Vec<Input, 16> = heapless::Vec::from_array([value]);
+        for _ in 0..2 * pending.capacity() {
+            let Some(next) = pending.pop() else { return Ok(true) };
+            let next = self.identity(next)?;
+            let may_be = match self.inside(of, next) {
+                // An inexact float operation may be computed in one way here and in another there.
+                Some(node) if node.full_width_op().is_some() && !node.operand.1 => {
+                    pending.extend_from_slice(&node.inputs[..node.arity.into()]).is_ok()
+                }
+                Some(_) => false,
+                None => self.solve(next)? != Range::Undefined,
+            };
+            if !may_be {
+                break;
+            }
+        }
+        Ok(false)
+    }
+
+    /// Which operand of a sum is the likelier to come from a phi of the loop. Either choice would be sound.
+    fn leading_operand(&mut self, of: Loop, sum: NodeId) -> Result<usize> {
+        let mut promise = [0; 2];
+        for (place, promise) in promise.iter_mut().enumerate() {
+            let operand = self.operand(sum, place)?;
+            *promise = match self.inside(of, operand).map(|node| node.rule) {
+                Some(Rule::Header) => 3,
+                Some(Rule::Join | Rule::Operation(Op::IAdd | Op::ISub | Op::Select, _)) => 2,
+                rule => u8::from(rule.is_some_and(|rule| rule != Rule::Leaf)),
+            };
+        }
+        Ok(usize::from(promise[1] > promise[0]))
+    }
+
+    /// What one iteration adds to an integer phi, by any path. `through_inner` says what an inner loop adds to its own.
+    pub fn step(
+        &mut self,
+        of: Loop,
+        phi: NodeId,
+        mut through_inner: impl FnMut(&mut Self, NodeId) -> Result<Option<IntRange>>,
+    ) -> Result<Option<IntRange>> {
+        let Node { scalar, inputs, .. } = self.store.nodes[phi];
+        // The other sides of the joins that the walk has passed, with what is added after each.
+        let mut forks: heapless::Vec<(Input, IntRange), MOST_DEPTH> = heapless::Vec::new();
+        let (mut value, mut added, mut step) = (inputs[BACK], IntRange::constant(scalar.bits, 0), Range::Empty);
+        for _ in 0..MOST_STEPS {
+            value = self.identity(value)?;
+            if value == phi.into() || value == Fact::EMPTY.into() {
+                if value == phi.into() {
+                    step = step.join(&Range::Int(added));
+                }
+                let Some(fork) = forks.pop() else { return Ok(step.as_int().copied()) };
+                (value, added) = fork;
+                continue;
+            }
+            let (Some(node), id) = (self.inside(of, value), NodeId(value.0)) else { break };
+            let (next, amount) = match (node.rule, node.full_width_op()) {
+                (Rule::Join, _) | (_, Some(Op::Select)) => {
+                    let last = usize::from(node.arity) - 1;
+                    if forks.push((node.inputs[last - 1], added)).is_err() {
+                        break;
+                    }
+                    value = node.inputs[last];
+                    continue;
+                }
+                (Rule::Header, _) if !self.is_phi_of(of, value) => (ENTRY, through_inner(self, id)?),
+                (_, Some(Op::IAdd)) => {
+                    let leading = if self.operand(id, 1)? == phi.into() { 1 } else { self.leading_operand(of, id)? };
+                    (leading, self.int_input(id, 1 - leading)?)
+                }
+                (_, Some(Op::ISub)) => (0, self.int_input(id, 1)?.map(|amount| amount.negate())),
+                _ => break,
+            };
+            let Some(amount) = amount else { break };
+            (value, added) = (node.inputs[next], added.add(&amount));
+        }
+        Ok(None)
+    }
+
+    /// Writes an integer in terms of a phi of the loop.
+    pub fn affine(&mut self, of: Loop, mut value: Input) -> Result<Option<Affine>> {
+        let Some(bits) = self.inside(of, value).map(|node| node.scalar.bits) else { return Ok(None) };
+        let (mut scale, mut offset) = (IntRange::constant(bits, 1), IntRange::constant(bits, 0));
+        for _ in 0..MOST_DEPTH {
+            let (Some(node), id) = (self.inside(of, value), NodeId(value.0)) else { return Ok(None) };
+            if self.is_phi_of(of, value) {
+                return Ok(Some(Affine { phi: id, scale, offset, is_ahead: false }));
+            }
+            let Some(op @ (Op::IAdd | Op::ISub | Op::IMul | Op::Shl)) = node.full_width_op() else { break };
+            let leading = if op == Op::Shl { 0 } else { self.leading_operand(of, id)? };
+            if !self.is_invariant(of, node.inputs[1 - leading])? {
+                break;
+            }
+            let Some(other) = self.int_input(id, 1 - leading)? else { break };
+            match op {
+                Op::IAdd => offset = offset.add(&scale.multiply(&other)),
+                Op::ISub if leading == 0 => offset = offset.subtract(&scale.multiply(&other)),
+                Op::ISub => (offset, scale) = (offset.add(&scale.multiply(&other)), scale.negate()),
+                Op::IMul => scale = scale.multiply(&other),
+                _ => {
+                    let Some(count) = other.as_constant().filter(|&count| count < bits.into()) else { break };
+                    scale = scale.multiply(&IntRange::constant(bits, 1 << count));
+                }
+            }
+            value = self.operand(id, leading)?;
+        }
+        Ok(self.phi_that_takes(of, value)?.map(|phi| Affine { phi, scale, offset, is_ahead: true }))
+    }
+
+    /// The phi of the loop whose next value this is, if it is made from that phi by sums and choices.
+    fn phi_that_takes(&mut self, of: Loop, next: Input) -> Result<Option<NodeId>> {
+        let mut value = next;
+        for _ in 0..MOST_DEPTH {
+            let (Some(node), id) = (self.inside(of, value), NodeId(value.0)) else { break };
+            let place = match node.rule {
+                Rule::Header if self.is_phi_of(of, value) => {
+                    return Ok((self.sole_input(id, BACK)? == next).then_some(id));
+                }
+                Rule::Join | Rule::Operation(Op::Select, _) => 1,
+                Rule::Operation(Op::IAdd, _) => self.leading_operand(of, id)?,
+                Rule::Operation(Op::ISub, _) => 0,
+                _ => break,
+            };
+            value = self.operand(id, place)?;
+        }
+        Ok(None)
+    }
+
+    /// `left - right` for two invariant integers, where one sum away they have a term in common.
+    pub fn difference(&mut self, left: Input, right: Input) -> Result<Option<IntRange>> {
+        let (lefts, rights) = (self.as_sums(left)?, self.as_sums(right)?);
+        for (base, left) in lefts {
+            if let Some(&(_, right)) = rights.iter().find(|right| right.0 == base)
+                && self.solve(base)? != Range::Undefined
+            {
+                return Ok(Some(left.subtract(&right)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The ways to write a value as another plus something in a range.
+    fn as_sums(&mut self, value: Input) -> Result<heapless::Vec<(Input, IntRange), 3>> {
+        let mut sums = heapless::Vec::new();
+        let (Some(&node), id) = (self.store.node(value), NodeId(value.0)) else { return Ok(sums) };
+        sums.extend([(value, IntRange::constant(node.scalar.bits, 0))]);
+        let (bases, is_difference) = match node.full_width_op() {
+            Some(Op::IAdd) => (0..2, false),
+            Some(Op::ISub) => (0..1, true),
+            _ => return Ok(sums),
+        };
+        for place in bases {
+            let base = self.operand(id, place)?;
+            if base.as_node().is_some() {
+                let rest = self.int_input(id, 1 - place)?;
+                sums.extend(rest.map(|rest| (base, if is_difference { rest.negate() } else { rest })));
+            }
+        }
+        Ok(sums)
+    }
+}
+
+/// The sum of up to `count` steps, unless it may go all the way round.
+pub(super) fn sum_of_steps(step: &IntRange, count: u128) -> Option<IntRange> {
+    let (count, (low, high)) = (i128::from(u64::try_from(count).ok()?), step.signed());
+    let (low, high) = (count * low.min(0), count * high.max(0));
+    let aligned = IntRange { zeros: low_mask(step.low_zeros()), ..IntRange::any(step.bits) };
+    IntRange::between(step.bits, low, high).meet(&aligned).filter(|_| high.abs_diff(low) <= step.mask().into())
+}

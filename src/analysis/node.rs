@@ -1,0 +1,187 @@
+//! The nodes of the graph that queries run on. A node is one lane, or one lane as a condition restricts it.
+
+use super::facts::Fact;
+use super::range::{Operation, Relation};
+use super::{FloatMode, Lane, Precision, Range};
+use crate::graph::Block;
+use crate::mem::handle;
+use crate::op::{Op, Scalar};
+
+handle! {
+    pub(super) struct NodeId
+}
+
+/// What a node is computed from: another node, a lane that has not been looked up yet, or a fact.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Input(pub u32);
+
+const LANE: u32 = 1 << 30;
+
+impl Input {
+    #[inline]
+    pub fn lane(lane: Lane) -> Self {
+        Self(LANE | lane.value << 5 | u32::from(lane.component))
+    }
+
+    #[inline]
+    pub fn as_lane(self) -> Option<Lane> {
+        (self.0 >> 30 == 1).then_some(Lane { value: (self.0 ^ LANE) >> 5, component: self.0 as u8 & 31 })
+    }
+
+    #[inline]
+    pub fn as_node(self) -> Option<NodeId> {
+        (self.0 < LANE).then_some(NodeId(self.0))
+    }
+
+    #[inline]
+    pub fn as_fact(self) -> Option<Fact> {
+        (self.0 >> 31 != 0).then_some(Fact(self.0))
+    }
+}
+
+impl From<NodeId> for Input {
+    #[inline]
+    fn from(node: NodeId) -> Self {
+        Self(node.0)
+    }
+}
+
+impl From<Fact> for Input {
+    #[inline]
+    fn from(fact: Fact) -> Self {
+        Self(fact.0)
+    }
+}
+
+/// How a node's range follows from its inputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Rule {
+    /// It has none, and its range is known from the start.
+    Leaf,
+    Operation(Op, Precision),
+    /// Either input. A phi is a chain of these: the last input comes by the edge numbered `LAST_EDGE`, and the one
+    /// before it stands for the edges before that.
+    Join,
+    /// A phi that edges come back to, so every cycle of nodes has one. It is its `ENTRY` or its `BACK`, and no
+    /// further from its entry than `DRIFT`.
+    Header,
+    /// The first input, where it is known to be so related to the second. Both stand for the same `SUBJECT`.
+    Guard(Relation, Precision),
+}
+
+// Places in `Node::inputs`. Those from 2 on lie past the node's arity.
+pub(super) const ENTRY: usize = 0;
+pub(super) const BACK: usize = 1;
+pub(super) const DRIFT: usize = 2;
+pub(super) const LAST_EDGE: usize = 2;
+pub(super) const SUBJECT: usize = 2;
+
+/// How far a node has been solved: not at all, to a fact, or partly, with a number that the solver uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct State(pub u32);
+
+impl State {
+    pub const UNSEEN: Self = Self(u32::MAX >> 1);
+
+    #[inline]
+    pub fn as_fact(self) -> Option<Fact> {
+        Input(self.0).as_fact()
+    }
+}
+
+impl From<Fact> for State {
+    #[inline]
+    fn from(fact: Fact) -> Self {
+        Self(fact.0)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Node {
+    pub rule: Rule,
+    pub arity: u8,
+    pub scalar: Scalar,
+    /// The width of an operation's first operand, and whether that is a float.
+    pub operand: (u8, bool),
+    pub block: Block,
+    pub inputs: [Input; 4],
+    /// The root of the tree of its guards.
+    pub guards: u32,
+    pub state: State,
+    /// The next node on the solver's stack that holds this one.
+    pub link: NodeId,
+}
+
+impl Node {
+    #[inline]
+    pub fn new(rule: Rule, block: Block, scalar: Scalar, arity: u8, inputs: [Input; 4]) -> Self {
+        let (guards, state, link) = (u32::MAX, State::UNSEEN, NodeId::NONE);
+        Self { rule, arity, scalar, operand: (0, false), block, inputs, guards, state, link }
+    }
+
+    /// A node of up to two inputs, and the word that its rule keeps after them.
+    #[inline]
+    pub fn binary(rule: Rule, block: Block, scalar: Scalar, [first, second, extra]: [Input; 3]) -> Self {
+        Self { operand: (scalar.bits, false), ..Self::new(rule, block, scalar, 2, [first, second, extra, extra]) }
+    }
+
+    /// Its operation, unless that may be cut to fewer bits.
+    #[inline]
+    pub fn full_width_op(&self) -> Option<Op> {
+        match self.rule {
+            Rule::Operation(op, precision) if !precision.is_relaxed() => Some(op),
+            _ => None,
+        }
+    }
+
+    /// Whether it may be anything if each input may. Most arithmetic on loaded values ends here.
+    #[inline]
+    pub fn spreads_ignorance(&self) -> bool {
+        match self.rule {
+            Rule::Operation(Op::FMul | Op::Fma, _) => self.inputs[0] != self.inputs[1],
+            Rule::Operation(op, _) => {
+                matches!(op, Op::FAdd | Op::FSub | Op::FScale | Op::FDiv | Op::FNeg | Op::IAdd | Op::ISub | Op::IMul)
+            }
+            rule => rule == Rule::Join,
+        }
+    }
+
+    /// Its range, given that of each input by its place.
+    #[inline]
+    pub fn evaluate(&self, modes: &[FloatMode; 3], input: impl Fn(usize) -> Range) -> Range {
+        match self.rule {
+            Rule::Leaf => Range::any(self.scalar),
+            Rule::Operation(op, precision) => {
+                let operand = if self.operand.1 { Scalar::float(self.operand.0) } else { Scalar::int(self.operand.0) };
+                // Two facts that are alike need not be one value.
+                let is_square = self.inputs[0] == self.inputs[1] && self.inputs[0].as_node().is_some();
+                let operation = Operation { op, precision, result: self.scalar, operand, is_square };
+                let mut operands = [Range::Empty; 4];
+                let operands = &mut operands[..self.arity.into()];
+                for (place, operand) in operands.iter_mut().enumerate() {
+                    *operand = input(place);
+                }
+                operation.apply(operands, modes)
+            }
+            Rule::Join => input(0).join(&input(1)),
+            Rule::Header => header(&input(ENTRY), &input(BACK), &input(DRIFT)),
+            Rule::Guard(relation, precision) => {
+                let (subject, other) = (input(0), input(1));
+                let fits = |range: &Range| range.as_int().is_some_and(|it| it.fits_relaxed(relation.is_signed()));
+                if precision.is_relaxed() && !(fits(&subject) && fits(&other)) {
+                    return subject;
+                }
+                relation.restrict(&subject, &other, FloatMode::of(modes, self.scalar))
+            }
+        }
+    }
+}
+
+fn header(entry: &Range, back: &Range, drift: &Range) -> Range {
+    match (entry, entry.join(back), drift) {
+        // Only a regular loop has a drift. Other cycles can be entered by an edge that goes against the order.
+        (Range::Empty, _, Range::Int(_)) => Range::Empty,
+        (Range::Int(entry), Range::Int(either), Range::Int(drift)) => either.meet(&entry.add(drift)).into(),
+        (_, either, _) => either.ungrouped(),
+    }
+}

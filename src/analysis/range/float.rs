@@ -1,0 +1,189 @@
+//! Sets of floats: an interval, and whether a value may be a NaN or have a fraction.
+
+use super::Grouping;
+use crate::op::{FloatUnit, Format, Rounding};
+
+/// The floats of one format from `low` to `high`, and perhaps NaNs.
+///
+/// Bounds are ranks: the floats in order, numbered without gaps so that +0 is 0 and -0 is -1. So the interval
+/// also says whether a value may be infinite, or a negative zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct FloatRange {
+    pub format: Format,
+    pub low: i64,
+    pub high: i64,
+    pub may_be_nan: bool,
+    /// Whether a finite value may be other than a whole number.
+    pub may_have_fraction: bool,
+    pub(in crate::analysis) grouping: Grouping,
+}
+
+pub(super) const NEGATIVE_ZERO: i64 = -1;
+
+impl Format {
+    /// The rank of a float that is no NaN.
+    #[inline]
+    pub fn rank(self, value: u64) -> i64 {
+        let magnitude = self.magnitude(value) as i64;
+        if self.is_negative(value) { !magnitude } else { magnitude }
+    }
+
+    /// The float that has a rank.
+    #[inline]
+    pub fn at_rank(self, rank: i64) -> u64 {
+        if rank < 0 { !rank as u64 | self.sign_bit() } else { rank as u64 }
+    }
+
+    /// The rank of infinity. That of `-x` is always `!rank(x)`.
+    #[inline]
+    pub(super) fn top(self) -> i64 {
+        self.infinity() as i64
+    }
+}
+
+impl FloatRange {
+    #[inline]
+    pub fn any(format: Format) -> Self {
+        Self { may_be_nan: true, ..Self::between(format, !format.top(), format.top()) }
+    }
+
+    /// The numbers between two ranks.
+    #[inline]
+    pub fn between(format: Format, low: i64, high: i64) -> Self {
+        Self { format, low, high, may_be_nan: false, may_have_fraction: true, grouping: Grouping::NONE }
+    }
+
+    #[inline]
+    pub fn constant(format: Format, value: u64) -> Self {
+        if format.is_nan(value) {
+            return Self::any(format);
+        }
+        let may_have_fraction = match u32::try_from(format.exponent(value)) {
+            Ok(exponent) => value & (format.least_normal() - 1).unbounded_shr(exponent) != 0,
+            Err(_) => !format.is_zero(value),
+        };
+        Self { may_have_fraction, ..Self::between(format, format.rank(value), format.rank(value)) }
+    }
+
+    /// Both bounds as floats.
+    #[inline]
+    pub fn bounds(&self) -> (u64, u64) {
+        (self.format.at_rank(self.low), self.format.at_rank(self.high))
+    }
+
+    #[inline]
+    pub fn is_any(&self) -> bool {
+        self.may_be_nan && self.may_have_fraction && self.low == !self.format.top() && self.high == self.format.top()
+    }
+
+    /// The greatest magnitude, as a float.
+    #[inline]
+    pub fn magnitude(&self) -> u64 {
+        self.high.max(!self.low) as u64
+    }
+
+    #[inline]
+    pub fn may_be_infinite(&self) -> bool {
+        self.magnitude() == self.format.infinity()
+    }
+
+    #[inline]
+    pub fn may_be_zero(&self) -> bool {
+        self.low <= 0 && self.high >= NEGATIVE_ZERO
+    }
+
+    /// Whether a value may be less than zero, which a negative zero is not.
+    #[inline]
+    pub fn may_be_negative(&self) -> bool {
+        self.low < NEGATIVE_ZERO
+    }
+
+    #[inline]
+    pub fn may_be_positive(&self) -> bool {
+        self.high > 0
+    }
+
+    pub fn join(&self, other: &Self) -> Self {
+        Self {
+            format: self.format,
+            low: self.low.min(other.low),
+            high: self.high.max(other.high),
+            may_be_nan: self.may_be_nan | other.may_be_nan,
+            may_have_fraction: self.may_have_fraction | other.may_have_fraction,
+            grouping: Grouping::either(self, other),
+        }
+    }
+
+    pub(super) fn widen(&self, next: &Self) -> Self {
+        let (top, mut wide) = (self.format.top(), self.join(next));
+        if next.low < self.low {
+            wide.low = if next.may_be_negative() { !top } else { NEGATIVE_ZERO };
+        }
+        if next.high > self.high {
+            wide.high = if next.may_be_positive() { top } else { 0 };
+        }
+        wide
+    }
+
+    #[inline]
+    pub fn negate(&self) -> Self {
+        Self { low: !self.high, high: !self.low, grouping: self.grouping.negate(), ..*self }
+    }
+
+    pub(super) fn absolute(&self) -> Self {
+        Self { low: self.low.max(!self.high).max(0), high: self.magnitude() as i64, ..self.ungrouped() }
+    }
+
+    /// As the result of an operation that no compiler regroups with those that use it.
+    #[inline]
+    pub(in crate::analysis) fn ungrouped(&self) -> Self {
+        Self { grouping: Grouping::NONE, ..*self }
+    }
+
+    /// With the zeros that its denormals may be flushed to.
+    #[inline]
+    pub(in crate::analysis) fn flushed(&self) -> Self {
+        let normal = self.format.least_normal() as i64;
+        let has_denormal =
+            self.low < normal && self.high > !normal && (self.may_be_negative() || self.may_be_positive());
+        if has_denormal { self.with_zeros() } else { *self }
+    }
+
+    #[inline]
+    pub(super) fn with_zeros(&self) -> Self {
+        Self { low: self.low.min(NEGATIVE_ZERO), high: self.high.max(0), ..*self }
+    }
+
+    /// With each bound moved outwards by so many floats, but never across zero or away from it.
+    pub(super) fn stretched(&self, steps: i64) -> Self {
+        let top = self.format.top();
+        let raise = |rank: i64| match rank {
+            0 => 0,
+            1.. => rank.saturating_add(steps).min(top),
+            _ => (rank + steps).min(NEGATIVE_ZERO),
+        };
+        Self { low: !raise(!self.low), high: raise(self.high), ..*self }
+    }
+
+    /// With room for an error of so many units in the last place. Vulkan asks no more of doubles than of singles.
+    pub(super) fn with_error(&self, units: i64) -> Self {
+        // Just below a power of two the floats lie twice as close.
+        let steps = (2 * units) << self.format.fraction_bits.saturating_sub(23);
+        Self { may_have_fraction: true, ..self.stretched(steps) }
+    }
+
+    /// With each bound moved outwards by two to the power `exponent`.
+    pub(super) fn padded(&self, exponent: i32) -> Self {
+        let (format, (low, high)) = (self.format, self.bounds());
+        let (mut down, mut up) = (FloatUnit::new(format, Rounding::Down), FloatUnit::new(format, Rounding::Up));
+        let margin = up.round(false, 1, exponent.min(format.bias()));
+        Self { low: format.rank(down.subtract(low, margin)), high: format.rank(up.add(high, margin)), ..*self }
+    }
+
+    /// In another format, under any rounding.
+    pub fn converted(&self, format: Format) -> Self {
+        let (low, high) = self.bounds();
+        let convert = |value, rounding| format.rank(FloatUnit::new(format, rounding).convert(self.format, value));
+        Self { format, low: convert(low, Rounding::Down), high: convert(high, Rounding::Up), ..self.ungrouped() }
+    }
+}

@@ -1,0 +1,105 @@
+//! What is known about one scalar, and how each operation changes it. Nothing here knows of programs.
+
+mod float;
+mod float_rules;
+mod grouping;
+mod int;
+mod int_rules;
+mod relation;
+mod rules;
+#[cfg(test)]
+pub(super) mod tests;
+mod transcendental;
+
+pub(crate) use float::FloatRange;
+pub(super) use grouping::Grouping;
+pub(crate) use int::IntRange;
+pub(super) use int::low_mask;
+pub(super) use relation::{Order, Relation};
+pub(super) use rules::Operation;
+pub(crate) use rules::{FloatMode, Precision};
+
+use crate::op::{Format, Kind, Scalar};
+
+/// A set of values of one scalar type. A boolean is an integer of one bit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Range {
+    /// No execution gets here.
+    Empty,
+    Int(IntRange),
+    Float(FloatRange),
+    /// Anything, and not the same at each use, so that a test of it proves nothing.
+    Undefined,
+}
+
+impl Range {
+    #[inline]
+    pub fn any(scalar: Scalar) -> Self {
+        match scalar.kind {
+            Kind::Float => Self::Float(FloatRange::any(Format::new(scalar.bits))),
+            _ => Self::Int(IntRange::any(scalar.bits)),
+        }
+    }
+
+    #[inline]
+    pub fn constant(scalar: Scalar, bits: u64) -> Self {
+        match scalar.kind {
+            Kind::Float => Self::Float(FloatRange::constant(Format::new(scalar.bits), bits)),
+            _ => Self::Int(IntRange::constant(scalar.bits, bits)),
+        }
+    }
+
+    #[inline]
+    pub fn as_int(&self) -> Option<&IntRange> {
+        if let Self::Int(range) = self { Some(range) } else { None }
+    }
+
+    #[inline]
+    pub fn as_float(&self) -> Option<&FloatRange> {
+        if let Self::Float(range) = self { Some(range) } else { None }
+    }
+
+    pub fn is_any(&self) -> bool {
+        match self {
+            Self::Int(range) => range.is_any(),
+            Self::Float(range) => range.is_any(),
+            _ => *self == Self::Undefined,
+        }
+    }
+
+    /// As a loop's phi takes it. Regrouping is allowed for within an iteration, not across them.
+    pub(super) fn ungrouped(self) -> Self {
+        self.as_float().map_or(self, |range| Self::Float(range.ungrouped()))
+    }
+
+    /// A range that holds the values of both.
+    pub fn join(&self, other: &Self) -> Self {
+        match (self, other) {
+            (Self::Empty, only) | (only, Self::Empty) => *only,
+            (Self::Int(left), Self::Int(right)) => Self::Int(left.join(right)),
+            (Self::Float(left), Self::Float(right)) => Self::Float(left.join(right)),
+            _ => Self::Undefined,
+        }
+    }
+
+    /// Whether it is plain that every value of `other` is one of these.
+    pub(super) fn includes(&self, other: &Self) -> bool {
+        self.join(other) == *self
+    }
+
+    /// A range that holds both, with each bound that `next` has moved taken as far as it might go on moving.
+    pub(super) fn widen(&self, next: &Self) -> Self {
+        match (self, next) {
+            (Self::Int(last), Self::Int(next)) => Self::Int(last.widen(next)),
+            (Self::Float(last), Self::Float(next)) => Self::Float(last.widen(next)),
+            _ => self.join(next),
+        }
+    }
+}
+
+impl From<Option<IntRange>> for Range {
+    #[inline]
+    fn from(range: Option<IntRange>) -> Self {
+        range.map_or(Self::Empty, Self::Int)
+    }
+}

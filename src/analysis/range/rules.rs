@@ -1,0 +1,181 @@
+//! The range of an operation's result, from the ranges of its operands.
+
+use super::float_rules::{self, Arithmetic};
+use super::{FloatRange, IntRange, Range, Relation, int_rules};
+use crate::op::{Format, Kind, Op, Rounding, Scalar};
+
+/// What a function's float controls promise for one width.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct FloatMode {
+    /// `NearestEven` or `TowardZero`. Without one, each result may be rounded either way.
+    pub rounding: Option<Rounding>,
+    pub preserves_denormals: bool,
+    pub preserves_signed_zeros: bool,
+}
+
+impl FloatMode {
+    /// No promise at all.
+    pub const LOOSEST: Self = Self { rounding: None, preserves_denormals: false, preserves_signed_zeros: false };
+
+    /// Picks from the modes for 16, 32 and 64 bits.
+    #[inline]
+    pub fn of(modes: &[Self; 3], scalar: Scalar) -> Self {
+        modes[usize::from(scalar.bits / 32)]
+    }
+}
+
+/// How freely a device may compute one operation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Precision {
+    /// Floats may be contracted and regrouped.
+    Ordinary,
+    /// As written.
+    Exact,
+    /// Operands and results of 32 bits may be cut to any width from 16 up.
+    Relaxed,
+    /// As `Relaxed`, and an integer result that was cut is extended by its sign.
+    RelaxedSigned,
+    /// As `Ordinary`, but a remainder is undefined if an operand is negative, as in Vulkan.
+    NoNegativeOperands,
+}
+
+impl Precision {
+    #[inline]
+    pub fn is_relaxed(self) -> bool {
+        matches!(self, Self::Relaxed | Self::RelaxedSigned)
+    }
+}
+
+/// One operation on one component.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::analysis) struct Operation {
+    pub op: Op,
+    pub precision: Precision,
+    pub result: Scalar,
+    /// The type of the first operand.
+    pub operand: Scalar,
+    /// The first two operands are one value.
+    pub is_square: bool,
+}
+
+impl Operation {
+    /// The range of the result. There are one to four operands, which it may change.
+    pub fn apply(self, operands: &mut [Range], modes: &[FloatMode; 3]) -> Range {
+        if self.precision.is_relaxed() { self.apply_relaxed(operands) } else { self.apply_in_full(operands, modes) }
+    }
+
+    fn apply_in_full(mut self, operands: &mut [Range], modes: &[FloatMode; 3]) -> Range {
+        match (self.op, &*operands) {
+            (Op::Copy, [value]) => return *value,
+            (Op::Select, [condition, if_true, if_false]) => return select(condition, if_true, if_false),
+            _ => {}
+        }
+        for operand in operands.iter_mut() {
+            match operand {
+                Range::Empty => return Range::Empty,
+                // This serves a shift's count too: whatever the width, the greatest value is too large.
+                Range::Undefined => (*operand, self.is_square) = (Range::any(self.operand), false),
+                _ => {}
+            }
+        }
+        let mode = FloatMode::of(modes, self.operand);
+        if let (Kind::Bool, Some(relation), [left, right]) = (self.result.kind, Relation::of(self.op), &*operands) {
+            return truth(relation.decide(left, right, mode));
+        }
+        match &operands[0] {
+            Range::Int(first) => self.of_integers(first, operands),
+            Range::Float(first) => self.of_floats(first, operands, modes),
+            _ => Range::Empty,
+        }
+    }
+
+    fn of_integers(self, first: &IntRange, operands: &[Range]) -> Range {
+        let (bits, format) = (self.result.bits, Format::new(self.result.bits));
+        let all: [&IntRange; 4] = core::array::from_fn(|at| operands.get(at).and_then(Range::as_int).unwrap_or(first));
+        match self.op {
+            Op::UToF => Range::Float(float_rules::from_integers(format, first.unsigned())),
+            Op::SToF => Range::Float(float_rules::from_integers(format, first.signed())),
+            Op::Bitcast if self.result.kind == Kind::Float => Range::Float(float_rules::from_bits(first)),
+            Op::Bitcast => Range::Int(*first),
+            _ if self.precision == Precision::NoNegativeOperands && all.iter().any(|it| it.signed_min < 0) => {
+                Range::any(self.result)
+            }
+            op => int_rules::fold(op, bits, &all).or_else(|| int_rules::apply(op, bits, all)).into(),
+        }
+    }
+
+    fn of_floats(self, first: &FloatRange, operands: &[Range], modes: &[FloatMode; 3]) -> Range {
+        let under =
+            |scalar| Arithmetic { mode: FloatMode::of(modes, scalar), is_exact: self.precision == Precision::Exact };
+        let (arithmetic, bits) = (under(self.operand), self.result.bits);
+        match self.op {
+            Op::IsNan => truth((!first.may_be_nan).then_some(false)),
+            Op::IsInf => truth((!first.may_be_infinite()).then_some(false)),
+            Op::FToU | Op::FToS => Range::Int(float_rules::to_integers(first, bits, self.op == Op::FToS)),
+            Op::Bitcast if self.result.kind == Kind::Float => Range::Float(*first),
+            Op::Bitcast => Range::Int(float_rules::to_bits(&arithmetic.operand(first))),
+            Op::FConvert => {
+                Range::Float(under(self.result).result(arithmetic.operand(first).converted(Format::new(bits))))
+            }
+            op => {
+                let all = core::array::from_fn(|at| operands.get(at).and_then(Range::as_float).unwrap_or(first));
+                Range::Float(arithmetic.apply(op, all, self.is_square))
+            }
+        }
+    }
+
+    /// Floats are computed in 16 bits and rounded outwards, which holds every wider result too.
+    #[cold]
+    fn apply_relaxed(self, operands: &mut [Range]) -> Range {
+        const SINGLE: Scalar = Scalar::float(32);
+        let narrow = |scalar| if scalar == SINGLE { Scalar::float(16) } else { scalar };
+        let is_signed = self.precision == Precision::RelaxedSigned;
+        let reads_sign = matches!(self.op, Op::IAdd | Op::ISub | Op::IMul | Op::INeg | Op::Copy | Op::Select)
+            || matches!(self.op, Op::SDiv | Op::SMin | Op::SMax | Op::SClamp | Op::SAbs | Op::SSign | Op::SToF);
+        let cut = |range: &IntRange, is_signed| if range.fits_relaxed(is_signed) { *range } else { IntRange::any(32) };
+        for operand in operands.iter_mut() {
+            match operand {
+                Range::Int(range) => *range = cut(range, reads_sign),
+                Range::Float(range) if range.format.bits == 32 => *range = range.converted(Format::HALF).flushed(),
+                _ => {}
+            }
+        }
+        let depends_on_width = match (self.op, &*operands) {
+            (Op::Shl | Op::UShr | Op::SShr, [_, Range::Int(count)]) => count.unsigned_max >= 16,
+            (Op::SRem | Op::SMod, _) => operands.iter().any(|it| it.as_int().is_none_or(|it| it.signed_min < 0)),
+            (op, _) => matches!(op, Op::Bitcast | Op::BitReverse | Op::BitInsert | Op::SBitExtract | Op::UBitExtract),
+        };
+        if depends_on_width {
+            return Range::any(self.result);
+        }
+        let (result, operand) = (narrow(self.result), narrow(self.operand));
+        let narrowed = Self { precision: Precision::Ordinary, result, operand, ..self };
+        match narrowed.apply_in_full(operands, &[FloatMode::LOOSEST; 3]) {
+            Range::Int(range) => Range::Int(cut(&range, is_signed)),
+            Range::Float(range) if self.result == SINGLE => {
+                Range::Float(FloatRange { grouping: range.grouping, ..range.converted(Format::new(32)) })
+            }
+            other => other,
+        }
+    }
+}
+
+impl IntRange {
+    /// Whether relaxed precision leaves every value as it is.
+    pub(in crate::analysis) fn fits_relaxed(&self, is_signed: bool) -> bool {
+        self.bits != 32 || self.signed_max < 1 << 15 && self.signed_min >= if is_signed { -1 << 15 } else { 0 }
+    }
+}
+
+fn truth(known: Option<bool>) -> Range {
+    Range::Int(known.map_or(IntRange::any(1), |truth| IntRange::constant(1, truth.into())))
+}
+
+fn select(condition: &Range, if_true: &Range, if_false: &Range) -> Range {
+    match condition.as_int().and_then(IntRange::as_constant) {
+        _ if *condition == Range::Empty => Range::Empty,
+        Some(0) => *if_false,
+        Some(_) => *if_true,
+        None => if_true.join(if_false),
+    }
+}

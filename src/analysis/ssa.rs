@@ -1,0 +1,88 @@
+//! All that the analyses see of an IR: SSA in phi form, one scalar at a time, described when they ask.
+
+use super::{FloatMode, Precision, Range};
+use crate::graph::{Block, Cfg, Predecessor};
+use crate::op::{Op, Scalar};
+
+/// One component of a value.
+///
+/// An IR whose own ids are pointers numbers its values as it first mentions them. No answer depends on the numbers.
+/// It may also give a value more lanes than it has components, to spell a reduction or a table out of scalars.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Lane {
+    pub value: u32,
+    pub component: u8,
+}
+
+impl Lane {
+    pub const MOST_VALUES: usize = 1 << 25;
+    pub const MOST_PER_VALUE: usize = 32;
+}
+
+/// A scalar operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Term {
+    Lane(Lane),
+    /// Its bits, zero-extended.
+    Constant(Scalar, u64),
+    /// Anything, but the same throughout the function, as a specialization constant is.
+    Unknown(Scalar),
+    /// Anything, and not the same at each use.
+    Undefined,
+}
+
+/// How a lane gets its value.
+#[derive(Clone, Debug)]
+pub(crate) enum Definition {
+    /// It is the term itself, as after a swizzle or an extract.
+    Alias(Term),
+    /// Nothing is known of it.
+    Unknown(Block, Scalar),
+    /// It is in a range that the caller vouches for.
+    Bounded(Block, Scalar, Range),
+    /// It is [`Ssa::incoming`] of the edge by which the block was entered.
+    Phi(Block, Scalar),
+    /// `op` is `Copy`, or one that the evaluator takes, and the operands have the types that it needs.
+    Operation {
+        block: Block,
+        op: Op,
+        precision: Precision,
+        result: Scalar,
+        /// The type of the first operand.
+        operand: Scalar,
+        operands: heapless::Vec<Term, 4>,
+    },
+}
+
+/// How a block picks its successor.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Choice {
+    /// The first of two if the boolean is true.
+    Branch(Term),
+    /// The one whose [`Ssa::case`] the integer is, or else the first.
+    Switch(Term),
+    /// In some other way, or it has no choice.
+    Other,
+}
+
+/// A function in SSA form, in which definitions dominate their uses.
+pub(crate) trait Ssa: Cfg {
+    /// Every value's number is below this.
+    fn value_count(&self) -> usize;
+
+    /// Every lane of the value has a component below this.
+    fn lane_count(&self, value: u32) -> usize;
+
+    fn define(&self, lane: Lane) -> Definition;
+
+    /// What a phi takes from one edge into its block.
+    fn incoming(&self, phi: Lane, edge: Predecessor) -> Term;
+
+    fn choice(&self, block: Block) -> Choice;
+
+    /// The value, zero-extended, for which a switch takes a successor other than the first.
+    fn case(&self, block: Block, successor: usize) -> u64;
+
+    /// The float controls for 16, 32 and 64 bits.
+    fn float_modes(&self) -> [FloatMode; 3];
+}
