@@ -26,7 +26,11 @@ mod text;
 
 mod pass;
 
+mod facts;
+
+pub use analysis::Trips;
 pub use error::{Error, ErrorKind, Place, Result};
+pub use facts::{Facts, IndexFacts, LoopFacts, SourceLine, Use, ValueRange};
 pub use ir::{Entry, Module};
 pub use mem::Arena;
 pub use pass::{Number, Pass};

@@ -1,14 +1,15 @@
 //! `tepui bench`: the time and the memory that the main job takes, as a driver runs it.
 
+use std::hint::black_box;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use clap::Args;
-use tepui::{Arena, Entry, Pass};
+use tepui::{Arena, Entry, Module, Pass};
 
-use crate::input::{Input, Options, pass_parser, run_passes};
+use crate::input::{Input, Options, explained, pass_parser, run_passes};
 
 /// Print each file's path, best time in microseconds and peak arena bytes, separated by tabs
 ///
@@ -52,6 +53,21 @@ impl Bench {
             return run_passes(&mut module, &self.passes);
         }
         module.freeze_specializations()?;
-        run_passes(&mut module, &[Pass::Prepare])
+        run_passes(&mut module, &[Pass::Prepare])?;
+        explained(&module, analyze(&module))
     }
+}
+
+/// Asks what a driver asks.
+fn analyze(module: &Module) -> tepui::Result {
+    for function in module.defined_functions() {
+        let mut facts = module.facts(function)?;
+        for found in facts.loops() {
+            black_box(found?.trips);
+        }
+        for operand in facts.arithmetic_operands() {
+            black_box(&facts.range(operand.value, 0, Some(operand.block))?);
+        }
+    }
+    Ok(())
 }

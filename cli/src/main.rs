@@ -1,5 +1,6 @@
 //! The `tepui` command.
 
+mod analyze;
 mod bench;
 mod input;
 mod opt;
@@ -24,6 +25,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Opt(opt::Opt),
+    Analyze(analyze::Analyze),
     Bench(bench::Bench),
 }
 
@@ -31,6 +33,7 @@ fn main() -> ExitCode {
     let Cli { command, options } = Cli::parse();
     let done = match command {
         Command::Opt(opt) => opt.run(&options),
+        Command::Analyze(analyze) => analyze.run(&options),
         Command::Bench(bench) => bench.run(&options),
     };
     match done {

@@ -123,6 +123,7 @@ pub(crate) mod capability {
     pub const FLOAT16: u32 = 9;
     pub const INT16: u32 = 22;
     pub const INT8: u32 = 39;
+    pub const FLOAT_CONTROLS_2: u32 = 6029;
 }
 
 pub(crate) mod storage {
@@ -139,7 +140,25 @@ pub(crate) mod memory_access {
 }
 
 pub(crate) mod execution_mode {
+    pub const LOCAL_SIZE: u32 = 17;
+    pub const LOCAL_SIZE_ID: u32 = 38;
+    pub const DENORM_PRESERVE: u32 = 4459;
+    pub const SIGNED_ZERO_INF_NAN_PRESERVE: u32 = 4461;
+    pub const ROUNDING_MODE_RTE: u32 = 4462;
     pub const ROUNDING_MODE_RTZ: u32 = 4463;
+}
+
+pub(crate) mod built_in {
+    pub const NUM_WORKGROUPS: u32 = 24;
+    pub const WORKGROUP_SIZE: u32 = 25;
+    pub const WORKGROUP_ID: u32 = 26;
+    pub const LOCAL_INVOCATION_ID: u32 = 27;
+    pub const GLOBAL_INVOCATION_ID: u32 = 28;
+    pub const LOCAL_INVOCATION_INDEX: u32 = 29;
+    pub const SUBGROUP_SIZE: u32 = 36;
+    pub const NUM_SUBGROUPS: u32 = 38;
+    pub const SUBGROUP_ID: u32 = 40;
+    pub const SUBGROUP_LOCAL_INVOCATION_ID: u32 = 41;
 }
 
 /// Instructions that the sets of debug information have in common, or that the newest adds.

@@ -1,0 +1,162 @@
+//! The public face of the analyses: the loops, the dynamic indices and the value ranges of a module's functions.
+
+mod indices;
+mod range;
+
+pub use indices::IndexFacts;
+pub use range::ValueRange;
+
+use crate::analysis::{Analysis, Trips};
+use crate::error::{Error, Place, Result};
+use crate::graph::Block;
+use crate::ir::{Flags, FunctionId, FunctionSsa, Module, Value};
+
+/// What can be proved of one function. Each answer is worked out when it is first needed, and kept.
+///
+/// Values and blocks are named by numbers, which last until the module changes. If a query runs out of memory, the
+/// later ones fail too.
+///
+/// ```
+/// # fn show(module: &tepui::Module) -> tepui::Result {
+/// for function in module.defined_functions() {
+///     let mut facts = module.facts(function)?;
+///     for found in facts.loops() {
+///         println!("{:?}", found?.trips);
+///     }
+///     for operand in facts.arithmetic_operands() {
+///         println!("{}", facts.range(operand.value, 0, Some(operand.block))?);
+///     }
+/// }
+/// # Ok(())
+/// # }
+/// ```
+pub struct Facts<'m> {
+    id: FunctionId,
+    ssa: FunctionSsa<'m>,
+    analysis: Analysis<'m>,
+}
+
+/// A line of the shader's source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SourceLine<'m> {
+    /// The file's name, as the module spells it.
+    pub file: &'m [u8],
+    /// From 1.
+    pub line: u32,
+}
+
+/// A loop whose back edge can be reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LoopFacts<'m> {
+    /// The block that its back edges go to.
+    pub header: u32,
+    /// How often it takes them.
+    pub trips: Trips,
+    /// Where it starts, if the module says.
+    pub source: Option<SourceLine<'m>>,
+}
+
+/// A scalar or a vector, and a place where it is used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Use {
+    /// What is used.
+    pub value: u32,
+    /// The instruction that uses it, by the value that it defines.
+    pub user: u32,
+    /// The block of that instruction.
+    pub block: u32,
+}
+
+impl Module<'_> {
+    /// The numbers of the functions that have a body.
+    pub fn defined_functions(&self) -> impl Iterator<Item = u32> {
+        self.function_ids().filter(|&id| self.functions[id].has_body()).map(|id| id.0)
+    }
+
+    /// Starts to analyze one of [`Self::defined_functions`]. After [`Pass::Prepare`](crate::Pass::Prepare) far more can
+    /// be proved, since nothing is known of what a variable holds or a call returns.
+    pub fn facts(&self, function: u32) -> Result<Facts<'_>> {
+        self.check_usable()?;
+        let id = FunctionId(function);
+        if !self.functions.get(id).is_some_and(|function| function.has_body()) {
+            return Err(Error::argument("the module defines no function {}").with(function));
+        }
+        let ssa = FunctionSsa::new(self, id);
+        let analysis =
+            Analysis::new(&ssa, self.arena.scratch()).map_err(|error| error.at(Place::Function(function)))?;
+        Ok(Facts { id, ssa, analysis })
+    }
+}
+
+impl<'m> Facts<'m> {
+    /// The function's name as an entry point, in the source, or for linking.
+    pub fn name(&self) -> Option<&'m [u8]> {
+        self.ssa.module.function_name(self.id)
+    }
+
+    /// The function's loops, each before those inside it.
+    pub fn loops(&mut self) -> impl Iterator<Item = Result<LoopFacts<'m>>> {
+        self.analysis.control().loops.all().map(|of| {
+            let trips = self.analysis.trips(&self.ssa, of).map_err(|error| self.placed(error))?;
+            let header = self.analysis.control().loops.header(of);
+            let source = self.ssa.function.instructions(header).find_map(|value| self.source_line(value));
+            Ok(LoopFacts { header: header.0, trips, source })
+        })
+    }
+
+    /// The scalar and vector operands of each instruction that does arithmetic, logic or mathematics.
+    pub fn arithmetic_operands(&self) -> impl Iterator<Item = Use> + use<'m> {
+        let (globals, function) = (self.ssa.globals, self.ssa.function);
+        let (mut instructions, mut operands) = (function.all_instructions(), [].iter());
+        let (mut user, mut block) = (0, 0);
+        core::iter::from_fn(move || {
+            loop {
+                if let Some(value) = operands.find(|&&value| globals.shape(function.type_of(globals, value)).is_some())
+                {
+                    return Some(Use { value: value.0, user, block });
+                }
+                let is_arithmetic =
+                    |&it: &Value| function[it].op.is_arithmetic() || function[it].flags.contains(Flags::MATH);
+                let next = instructions.find(is_arithmetic)?;
+                (operands, user, block) = (function.operands(next).iter(), next.0, function[next].block.0);
+            }
+        })
+    }
+
+    /// The range of one component of a scalar or a vector.
+    ///
+    /// It holds in `block`, which the value's definition must dominate, and takes in the conditions that lead there.
+    /// With no block, it holds wherever the value is defined.
+    #[inline]
+    pub fn range(&mut self, value: u32, component: u32, block: Option<u32>) -> Result<ValueRange> {
+        let (value, block, function) = (Value(value), block.map(Block), self.ssa.function);
+        let home = function.nodes.get(value).map(|node| node.block);
+        let is_block = |block: Option<Block>| block.is_none_or(|block| function.blocks.get(block).is_some());
+        let is_value = is_block(home) && function.type_of(self.ssa.globals, value) != Value::NONE;
+        let Some(shape) = self.ssa.shape_of(value).filter(|shape| is_value && component < shape.components.into())
+        else {
+            return Err(Error::argument("value {} is no scalar or vector that has this component").with(value.0));
+        };
+        let control = self.analysis.control();
+        let is_defined = |(home, block)| control.dominators.dominates(home, block) || !control.flow.is_reachable(block);
+        if !is_block(block) || !home.zip(block).is_none_or(is_defined) {
+            return Err(Error::argument("value {} is not defined in that block").with(value.0));
+        }
+        match self.analysis.range(&self.ssa, self.ssa.term(value, component as u8), block) {
+            Ok(range) => Ok(ValueRange::new(shape.scalar, range)),
+            Err(error) => Err(self.placed(error)),
+        }
+    }
+
+    fn source_line(&self, value: Value) -> Option<SourceLine<'m>> {
+        self.ssa.globals.source_line(self.ssa.function[value].location).map(|(file, line)| SourceLine { file, line })
+    }
+
+    #[cold]
+    fn placed(&self, error: Error) -> Error {
+        error.at(Place::Function(self.id.0))
+    }
+}

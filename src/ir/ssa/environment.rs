@@ -1,0 +1,152 @@
+//! What a function's entry point says about how it runs: the float controls, and the bounds of built-ins.
+
+use super::FunctionSsa;
+use crate::analysis::{Definition, FloatMode, IntRange, Lane, Range, Term};
+use crate::ir::{Directive, Flags, Function, Node, Value};
+use crate::op::spv::{built_in, capability, decoration, execution_mode, opcode};
+use crate::op::{Kind, Rounding, Scalar};
+
+/// The built-ins that have a value of their own, with up to three integers in it.
+pub(super) const BUILT_INS: [u32; 10] = [
+    built_in::NUM_WORKGROUPS,
+    built_in::WORKGROUP_SIZE,
+    built_in::WORKGROUP_ID,
+    built_in::LOCAL_INVOCATION_ID,
+    built_in::GLOBAL_INVOCATION_ID,
+    built_in::LOCAL_INVOCATION_INDEX,
+    built_in::SUBGROUP_SIZE,
+    built_in::NUM_SUBGROUPS,
+    built_in::SUBGROUP_ID,
+    built_in::SUBGROUP_LOCAL_INVOCATION_ID,
+];
+
+/// Vulkan's subgroup masks have 128 bits. OpenCL sets no such limit.
+const MOST_SUBGROUP_SIZE: u64 = 128;
+
+/// In each dimension where it is known before specialization.
+pub(super) type WorkgroupSize = [Option<u64>; 3];
+
+impl FunctionSsa<'_> {
+    /// For a component of an input variable.
+    #[inline]
+    pub(super) fn define_input(
+        &self,
+        load: &Node,
+        variable: Value,
+        component: u8,
+        scalar: Scalar,
+    ) -> Option<Definition> {
+        if scalar.kind != Kind::Int || component >= 3 {
+            return None;
+        }
+        let built_in =
+            self.globals.word(*self.globals.decoration(self.globals[variable].notes, decoration::BUILT_IN)?.first()?);
+        let place = BUILT_INS.iter().position(|&known| known == built_in)?;
+        // A volatile built-in can change, as the subgroup does when a ray is traced. Kernels have 64-bit ones.
+        if scalar.bits == self.built_in_bits(built_in) && load.flags.contains(Flags::REMOVABLE) {
+            let lane = Lane { value: (self.function.nodes.len() + place) as u32, component };
+            return Some(self.moved(load, scalar, Term::Lane(lane)));
+        }
+        let range =
+            self.built_in_range(built_in, component, scalar).filter(|_| !load.flags.contains(Flags::RELAXED))?;
+        Some(Definition::Bounded(load.block, scalar, range))
+    }
+
+    /// The width that the built-in's own value has.
+    fn built_in_bits(&self, built_in: u32) -> u8 {
+        if self.globals.traits.is_kernel && built_in <= built_in::LOCAL_INVOCATION_INDEX { 64 } else { 32 }
+    }
+
+    /// For a lane past the function's own values.
+    pub(super) fn define_built_in(&self, lane: Lane) -> Definition {
+        let built_in = BUILT_INS[lane.value as usize - self.function.nodes.len()];
+        let scalar = Scalar::int(self.built_in_bits(built_in));
+        let range = self.built_in_range(built_in, lane.component, scalar);
+        Definition::Bounded(Function::ENTRY, scalar, range.unwrap_or(Range::any(scalar)))
+    }
+
+    fn built_in_range(&self, built_in: u32, component: u8, scalar: Scalar) -> Option<Range> {
+        let sizes = || self.workgroup_size.get_or_init(|| self.find_workgroup_size());
+        let size = || sizes()[usize::from(component)];
+        let invocations = || sizes().iter().try_fold(1u64, |product, &size| product.checked_mul(size?));
+        let most_lanes = Some(MOST_SUBGROUP_SIZE).filter(|_| !self.globals.traits.is_kernel);
+        let (least, most) = match built_in {
+            built_in::WORKGROUP_SIZE if self.globals.traits.is_kernel => (1, size()?),
+            built_in::LOCAL_INVOCATION_ID => (0, size()? - 1),
+            built_in::LOCAL_INVOCATION_INDEX | built_in::SUBGROUP_ID => (0, invocations()? - 1),
+            built_in::NUM_SUBGROUPS => (1, invocations()?),
+            built_in::SUBGROUP_SIZE => (1, most_lanes?),
+            built_in::SUBGROUP_LOCAL_INVOCATION_ID => (0, most_lanes? - 1),
+            _ => return None,
+        };
+        Some(Range::Int(IntRange::between(scalar.bits, least, most.into())))
+    }
+
+    /// A constant that is decorated as the `WorkgroupSize` built-in overrides the execution modes.
+    fn find_workgroup_size(&self) -> WorkgroupSize {
+        let globals = self.globals;
+        let is_override = |&value: &Value| {
+            let global = &globals[value];
+            let built_in = || globals.decoration(global.notes, decoration::BUILT_IN).and_then(|it| it.first());
+            global.shape.is_some_and(|shape| shape.components == 3)
+                && built_in().is_some_and(|&it| globals.word(it) == built_in::WORKGROUP_SIZE)
+        };
+        let mut overrides = globals.values().filter(is_override);
+        let sizes = match overrides.next() {
+            Some(_) if overrides.next().is_some() => None,
+            Some(constant) => Some([0, 1, 2].map(|component| globals.component_bits(constant, component))),
+            None => self.modes().find_map(|(mode, parameters)| match (mode, parameters) {
+                (execution_mode::LOCAL_SIZE, &[x, y, z]) => Some([x, y, z].map(|size| Some(globals.word(size).into()))),
+                (execution_mode::LOCAL_SIZE_ID, &[x, y, z]) => Some([x, y, z].map(|size| globals.bits(size))),
+                _ => None,
+            }),
+        };
+        sizes.unwrap_or_default().map(|size| size.filter(|&size| size != 0))
+    }
+
+    pub(super) fn declared_float_modes(&self) -> [FloatMode; 3] {
+        let mut modes = [FloatMode::LOOSEST; 3];
+        for (mode, parameters) in self.modes() {
+            let &[width] = parameters else { continue };
+            let Some(place) = [16, 32, 64].iter().position(|&bits| width == Value::short(bits)) else { continue };
+            match mode {
+                execution_mode::DENORM_PRESERVE => modes[place].preserves_denormals = true,
+                execution_mode::SIGNED_ZERO_INF_NAN_PRESERVE => {
+                    // Fast-math decorations can take it back, one instruction at a time.
+                    modes[place].preserves_signed_zeros =
+                        !self.globals.traits.is_kernel && !self.has_capability(capability::FLOAT_CONTROLS_2);
+                }
+                execution_mode::ROUNDING_MODE_RTE => modes[place].rounding = Some(Rounding::NearestEven),
+                execution_mode::ROUNDING_MODE_RTZ => modes[place].rounding = Some(Rounding::TowardZero),
+                _ => {}
+            }
+        }
+        modes
+    }
+
+    /// The execution modes and their parameters, if the function runs under just one entry point.
+    fn modes(&self) -> impl Iterator<Item = (u32, &[Value])> {
+        let (globals, owner) = (self.globals, self.entry_point());
+        let is_mode = |it: &&Directive| matches!(it.opcode, opcode::EXECUTION_MODE | opcode::EXECUTION_MODE_ID);
+        let modes = self.module.directives.iter().filter(is_mode).map(|directive| globals.list(directive.operands));
+        modes
+            .filter(move |operands| Some(operands[0]) == owner)
+            .map(|operands| (globals.word(operands[1]), &operands[2..]))
+    }
+
+    fn entry_point(&self) -> Option<Value> {
+        let (own, mut functions) = (self.function.global, self.module.entry_points().map(|operands| operands[1]));
+        // Nothing calls a shader's entry point, but one kernel may call another.
+        if !self.globals.traits.is_kernel && self.module.entry_points().any(|operands| operands[1] == own) {
+            return Some(own);
+        }
+        let is_shared = self.has_capability(capability::LINKAGE)
+            && self.module.function_ids().any(|id| self.module.is_exported(self.module.functions[id].global));
+        functions.next().filter(|&first| !is_shared && functions.all(|other| other == first))
+    }
+
+    fn has_capability(&self, capability: u32) -> bool {
+        let mut declared = self.module.directives.iter().filter(|directive| directive.opcode == opcode::CAPABILITY);
+        declared.any(|directive| self.globals.word(self.globals.list(directive.operands)[0]) == capability)
+    }
+}

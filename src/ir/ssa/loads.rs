@@ -1,0 +1,101 @@
+//! The loads of which something is known: those of built-ins, and those from constant tables.
+
+use super::FunctionSsa;
+use super::composites::{IF_IN_BOUNDS, IS_IN_BOUNDS};
+use crate::analysis::{Definition, Lane, Range, Term};
+use crate::ir::{Flags, Node, Value};
+use crate::op::spv::{opcode, storage};
+use crate::op::{Op, Scalar};
+
+/// A table is read again for each load from it, so a longer one says nothing.
+const MOST_ELEMENTS: u64 = 256;
+/// How many instructions may lie between the store that fills a table and a load from it.
+const MOST_DISTANCE: usize = 12;
+
+/// A load from a constant array, by a dynamic index and then any constant ones.
+pub(super) struct Table<'m> {
+    elements: &'m [Value],
+    index: Value,
+    path: &'m [Value],
+}
+
+impl<'m> FunctionSsa<'m> {
+    #[inline]
+    pub(super) fn define_load(&self, node: &Node, lane: Lane, scalar: Scalar) -> Option<Definition> {
+        let (variable, indices) = self.source_of(node);
+        if self
+            .globals
+            .get(variable)
+            .is_some_and(|global| self.globals.storage_class(global.ty) == Some(storage::INPUT))
+        {
+            let component = match *indices {
+                [] => lane.component,
+                [index] => u8::try_from(self.globals.bits(index)?).ok()?,
+                _ => return None,
+            };
+            return self.define_input(node, variable, component, scalar);
+        }
+        let Table { elements, index, path } = self.table_of(node)?;
+        let Some(component) = lane.component.checked_sub(IF_IN_BOUNDS) else {
+            return self.define_indexed(node, lane, scalar, index, elements.len() as u64);
+        };
+        let mut all = Range::Empty;
+        for &element in elements {
+            let step = |whole, &index| self.constant_part(whole, usize::try_from(self.globals.bits(index)?).ok()?);
+            let Term::Constant(_, bits) = self.term(path.iter().try_fold(element, step)?, component) else {
+                return None;
+            };
+            all = all.join(&Range::constant(scalar, bits));
+        }
+        Some(Definition::Bounded(node.block, scalar, all))
+    }
+
+    /// What a load's pointer is one access chain away from, and the indices of that chain.
+    #[inline]
+    fn source_of(&self, load: &Node) -> (Value, &'m [Value]) {
+        let pointer = self.function.list(load.operands())[0];
+        match self.function.op(pointer) {
+            Op::Access | Op::InBoundsAccess => {
+                (self.function.operands(pointer)[0], &self.function.operands(pointer)[1..])
+            }
+            _ => (pointer, &[]),
+        }
+    }
+
+    #[inline]
+    pub(super) fn table_of(&self, load: &Node) -> Option<Table<'m>> {
+        let (variable, indices) = self.source_of(load);
+        let (&index, path) = indices.split_first().filter(|(index, _)| index.is_local())?;
+        let contents = self.contents(variable, load)?;
+        let is_small = self.globals.opcode(contents) == opcode::CONSTANT_COMPOSITE
+            && u64::from(self.globals[contents].operands.len) <= MOST_ELEMENTS
+            && self.globals.shape(load.ty)?.components <= IS_IN_BOUNDS;
+        is_small.then(|| Table { elements: self.globals.operands(contents), index, path })
+    }
+
+    /// What a variable holds at a load: a kernel's constant, or what has just been stored in a local.
+    fn contents(&self, variable: Value, load: &Node) -> Option<Value> {
+        let (globals, function) = (self.globals, self.function);
+        if globals.opcode(variable) == opcode::VARIABLE {
+            let is_constant = globals.traits.is_kernel
+                && globals.storage_class(globals[variable].ty) == Some(storage::UNIFORM_CONSTANT);
+            return globals
+                .operands(variable)
+                .get(1)
+                .copied()
+                .filter(|_| is_constant && globals.linkage(variable).is_none());
+        } else if function.op(variable) != Op::Variable {
+            return None;
+        }
+        let mut earlier = load.previous();
+        for _ in 0..MOST_DISTANCE {
+            let node = function.nodes.get(earlier)?;
+            match (node.op, function.list(node.operands())) {
+                (Op::Store, &[pointer, value]) if pointer == variable => return Some(value),
+                _ if node.flags.intersects(Flags::REMOVABLE) => earlier = node.previous(),
+                _ => return None,
+            }
+        }
+        None
+    }
+}

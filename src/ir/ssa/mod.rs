@@ -1,0 +1,230 @@
+//! Describes a function to the analyses, one scalar at a time.
+//!
+//! A value keeps its number, and its components are its lanes. What works across components, such as a dot product,
+//! is spelled out in further lanes that no other value mentions. After the function's own values come the built-ins,
+//! so that all the loads of one are the same value, and a test of one load bounds the others.
+
+mod composites;
+mod environment;
+mod loads;
+
+use core::cell::OnceCell;
+
+use super::{Edge, Flags, Function, FunctionId, Globals, Module, Node, Note, Value};
+use crate::analysis::{Choice, Definition, FloatMode, Lane, Precision, Ssa, Term};
+use crate::graph::{Block, Cfg, Predecessor};
+use crate::mem::Handle;
+use crate::op::spv::decoration;
+use crate::op::{Kind, Op, Scalar, Shape, Signature};
+use environment::{BUILT_INS, WorkgroupSize};
+
+/// A function with a body, as the analyses see it.
+pub(crate) struct FunctionSsa<'m> {
+    pub module: &'m Module<'m>,
+    pub globals: &'m Globals<'m>,
+    pub function: &'m Function<'m>,
+    workgroup_size: OnceCell<WorkgroupSize>,
+}
+
+/// A block parameter of relaxed precision has its phis in the lanes from here on, and copies of them before.
+const FULL_PRECISION: u8 = Shape::MOST_COMPONENTS as u8;
+
+impl<'m> FunctionSsa<'m> {
+    pub fn new(module: &'m Module<'m>, id: FunctionId) -> Self {
+        Self { module, globals: &module.globals, function: &module.functions[id], workgroup_size: OnceCell::new() }
+    }
+
+    /// The shape of a local or global value.
+    #[inline]
+    pub fn shape_of(&self, value: Value) -> Option<Shape> {
+        self.globals.shape(self.function.nodes.get(value).map_or(value, |node| node.ty))
+    }
+
+    /// One component of a scalar or a vector.
+    #[inline]
+    pub fn term(&self, value: Value, component: u8) -> Term {
+        if value.is_local() {
+            Term::Lane(Lane { value: value.0, component })
+        } else {
+            self.global_term(value, component)
+        }
+    }
+
+    fn global_term(&self, value: Value, component: u8) -> Term {
+        let globals = self.globals;
+        let Some(Shape { scalar, components }) = globals.shape(value) else { return Term::Undefined };
+        let part = if components == 1 { Some(value) } else { self.constant_part(value, component.into()) };
+        match globals.component_bits(part.unwrap_or(value), component.into()) {
+            Some(bits) => Term::Constant(scalar, bits),
+            None if globals.is_undef(part.unwrap_or(value)) => Term::Undefined,
+            None => Term::Unknown(scalar),
+        }
+    }
+
+    #[inline]
+    fn precision(&self, node: &Node) -> Precision {
+        if node.flags.contains(Flags::RELAXED) {
+            let is_signed = self.globals.is_signed(self.globals.component_type(node.ty));
+            if is_signed { Precision::RelaxedSigned } else { Precision::Relaxed }
+        } else if matches!(node.op, Op::SRem | Op::SMod) && !self.globals.traits.is_kernel {
+            Precision::NoNegativeOperands
+        } else if node.flags.contains(Flags::EXACT) && !self.has_own_rounding(node) {
+            Precision::Exact
+        } else {
+            Precision::Ordinary
+        }
+    }
+
+    #[inline]
+    fn has_own_rounding(&self, node: &Node) -> bool {
+        let has = |decoration| self.globals.decoration(node.notes, decoration).is_some();
+        node.notes != Note::NONE && (has(decoration::FP_ROUNDING_MODE) || has(decoration::SATURATED_CONVERSION))
+    }
+
+    #[inline]
+    fn operation(&self, node: &Node, op: Op, result: Scalar, operand: Scalar, operands: &[Term]) -> Definition {
+        let (block, precision) = (node.block, self.precision(node));
+        Definition::Operation { block, op, precision, result, operand, operands: operands.iter().copied().collect() }
+    }
+
+    /// For an instruction that only moves a value, which may lose precision on the way.
+    #[inline]
+    fn moved(&self, node: &Node, scalar: Scalar, term: Term) -> Definition {
+        match node.flags.contains(Flags::RELAXED) {
+            true => self.operation(node, Op::Copy, scalar, scalar, &[term]),
+            false => Definition::Alias(term),
+        }
+    }
+
+    #[inline]
+    fn define_arithmetic(&self, node: &Node, lane: Lane, result: Scalar) -> Option<Definition> {
+        let (operands, component) = (self.function.list(node.operands()), lane.component);
+        // The operands from this one on are scalars, whatever the result is.
+        let (operand, first_scalar) = match node.op.signature() {
+            Signature::Same(..) | Signature::Shift => (result, usize::MAX),
+            Signature::Scale => (result, 1),
+            Signature::BitField(count) => (result, count.into()),
+            Signature::Convert(..) if result.kind == Kind::Int && self.has_own_rounding(node) => return None,
+            Signature::Test(..) | Signature::Convert(..) => (self.shape_of(operands[0])?.scalar, usize::MAX),
+            Signature::Select => {
+                let condition = self.term(operands[0], component.min(self.shape_of(operands[0])?.components - 1));
+                let terms = [condition, self.term(operands[1], component), self.term(operands[2], component)];
+                return Some(self.operation(node, Op::Select, result, Scalar::BOOL, &terms));
+            }
+            Signature::Bitcast => match self.shape_of(operands[0])?.scalar {
+                operand if operand == result => {
+                    return Some(self.moved(node, result, self.term(operands[0], component)));
+                }
+                operand => (Some(operand).filter(|operand| operand.bits == result.bits)?, usize::MAX),
+            },
+            _ => return self.define_reduction(node, lane, result),
+        };
+        let mut terms = heapless::Vec::new();
+        for (place, &operand) in operands.iter().enumerate() {
+            terms.push(self.term(operand, if place < first_scalar { component } else { 0 })).ok()?;
+        }
+        let (block, op, precision) = (node.block, node.op, self.precision(node));
+        Some(Definition::Operation { block, op, precision, result, operand, operands: terms })
+    }
+
+    /// Lane `n` is the reduction of the components from `n` on.
+    fn define_reduction(&self, node: &Node, lane: Lane, scalar: Scalar) -> Option<Definition> {
+        let operands = self.function.list(node.operands());
+        let is_last = lane.component + 1 == self.shape_of(operands[0])?.components;
+        let (first, rest) = (self.term(operands[0], lane.component), sibling(lane, lane.component + 1));
+        // Even an exact dot product may be summed in any order.
+        let node = &Node { flags: node.flags - Flags::EXACT, ..*node };
+        let apply = |op, terms: &[Term]| self.operation(node, op, scalar, scalar, terms);
+        Some(match (node.op, is_last) {
+            (Op::Dot, true) => apply(Op::FMul, &[first, self.term(operands[1], lane.component)]),
+            (Op::Dot, false) => apply(Op::Fma, &[first, self.term(operands[1], lane.component), rest]),
+            (_, true) => Definition::Alias(first),
+            (Op::Any, false) => apply(Op::BoolOr, &[first, rest]),
+            _ => apply(Op::BoolAnd, &[first, rest]),
+        })
+    }
+}
+
+/// Another lane of the same value.
+fn sibling(lane: Lane, component: u8) -> Term {
+    Term::Lane(Lane { component, ..lane })
+}
+
+impl Cfg for FunctionSsa<'_> {
+    fn block_count(&self) -> usize {
+        self.function.block_count()
+    }
+
+    fn entry(&self) -> Block {
+        Function::ENTRY
+    }
+
+    #[inline]
+    fn successor_count(&self, block: Block) -> usize {
+        self.function.successor_count(block)
+    }
+
+    #[inline]
+    fn successor(&self, block: Block, index: usize) -> Block {
+        self.function.successor(block, index)
+    }
+}
+
+impl Ssa for FunctionSsa<'_> {
+    fn value_count(&self) -> usize {
+        self.function.nodes.len() + BUILT_INS.len()
+    }
+
+    fn lane_count(&self, value: u32) -> usize {
+        let Some(node) = self.function.nodes.get(Value(value)) else { return 3 };
+        let components = |value| self.shape_of(value).map_or(1, |shape| shape.components.into());
+        match node.op {
+            Op::Dot | Op::Any | Op::All => components(self.function.list(node.operands())[0]),
+            Op::Param if node.flags.contains(Flags::RELAXED) => Lane::MOST_PER_VALUE,
+            Op::ExtractDynamic => Lane::MOST_PER_VALUE,
+            Op::Load if self.table_of(node).is_some() => Lane::MOST_PER_VALUE,
+            _ => components(Value(value)),
+        }
+    }
+
+    #[inline]
+    fn define(&self, lane: Lane) -> Definition {
+        let Some(node) = self.function.nodes.get(Value(lane.value)) else { return self.define_built_in(lane) };
+        let Some(Shape { scalar, .. }) = self.globals.shape(node.ty) else { return Definition::Alias(Term::Undefined) };
+        let known = match node.op {
+            Op::Param if node.flags.contains(Flags::RELAXED) && lane.component < FULL_PRECISION => {
+                Some(self.moved(node, scalar, sibling(lane, lane.component + FULL_PRECISION)))
+            }
+            Op::Param => Some(Definition::Phi(node.block, scalar)),
+            Op::Load => self.define_load(node, lane, scalar),
+            op if op.is_arithmetic() => self.define_arithmetic(node, lane, scalar),
+            op if op.is_pure() => self.define_part(node, lane, scalar),
+            _ => None,
+        };
+        known.unwrap_or(Definition::Unknown(node.block, scalar))
+    }
+
+    fn incoming(&self, phi: Lane, edge: Predecessor) -> Term {
+        let function = self.function;
+        let args = function.args(Edge::new(function[edge.block].edges.start as usize + edge.index as usize));
+        self.term(args[function[Value(phi.value)].param_index()], phi.component % FULL_PRECISION)
+    }
+
+    #[inline]
+    fn choice(&self, block: Block) -> Choice {
+        let tested = || self.term(self.function.operands(self.function[block].last)[0], 0);
+        match self.function.terminator(block) {
+            Op::Branch => Choice::Branch(tested()),
+            Op::Switch => Choice::Switch(tested()),
+            _ => Choice::Other,
+        }
+    }
+
+    fn case(&self, block: Block, successor: usize) -> u64 {
+        self.function.case_value(self.globals, self.function[block].last, successor - 1)
+    }
+
+    fn float_modes(&self) -> [FloatMode; 3] {
+        self.declared_float_modes()
+    }
+}
