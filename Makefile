@@ -12,7 +12,7 @@ CONDA_PACKAGES = glslang=16.6.0 spirv-tools=2026.2 spirv-headers=1.4.350.0
 LINT_PACKAGES = ruff==0.17.8 mypy==2.5.0
 
 CORPUS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/tepui/corpus
-GENERATED = src/op/grammar/tables.rs include/tepui.h
+GENERATED = src/op/grammar/tables.rs include/tepui.h examples/blur.spv
 
 export TEPUI := $(or $(CARGO_TARGET_DIR),target)/release/tepui
 # The distribution's validator is what drivers are tested with. conda-forge's knows newer modules and is stricter.
@@ -58,6 +58,7 @@ lint:
 
 generate: conda
 	SPIRV_GRAMMAR="$(CURDIR)/build/conda/include/spirv/unified1" cargo check --features generate-grammar,generate-header
+	cd examples && ../build/conda/bin/glslangValidator -V -g --quiet blur.comp -o blur.spv
 
 fresh: generate
 	git ls-files --error-unmatch $(GENERATED)

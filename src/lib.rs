@@ -34,3 +34,9 @@ pub use facts::{Facts, IndexFacts, LoopFacts, SourceLine, Use, ValueRange};
 pub use ir::{Entry, Module};
 pub use mem::Arena;
 pub use pass::{Number, Pass};
+
+/// What `tepui-ffi` needs to keep its own tables in an arena. It is no part of the API, and may change.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::mem::{Region, Vec};
+}

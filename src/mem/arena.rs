@@ -122,12 +122,14 @@ impl<'buffer> Arena<'buffer> {
     }
 
     /// For what lives as long as the module.
-    pub(crate) fn ir(&self) -> Region<'_> {
+    #[doc(hidden)]
+    pub fn ir(&self) -> Region<'_> {
         Region { arena: self, end: End::Ir }
     }
 
     /// For analysis results, and for what a pass drops when it ends.
-    pub(crate) fn scratch(&self) -> Region<'_> {
+    #[doc(hidden)]
+    pub fn scratch(&self) -> Region<'_> {
         Region { arena: self, end: End::Scratch }
     }
 
@@ -157,7 +159,7 @@ impl<'buffer> Arena<'buffer> {
 
 /// One end of an arena: a place to allocate from.
 #[derive(Clone, Copy)]
-pub(crate) struct Region<'a> {
+pub struct Region<'a> {
     arena: &'a Arena<'a>,
     end: End,
 }
@@ -243,7 +245,7 @@ unsafe impl Allocator for Region<'_> {
 }
 
 /// A vector in an arena. Growth can fail, and leaves the old block as a gap, so size it beforehand.
-pub(crate) struct Vec<'a, T> {
+pub struct Vec<'a, T> {
     /// The first `len` of `capacity` items are initialized. Dangling while `capacity` is zero.
     data: NonNull<T>,
     len: usize,

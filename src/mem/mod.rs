@@ -9,8 +9,7 @@ mod stack;
 mod tests;
 mod vec;
 
-pub use arena::Arena;
-pub(crate) use arena::{Region, Vec};
+pub use arena::{Arena, Region, Vec};
 pub(crate) use bit_set::BitSet;
 pub(crate) use handle::{Handle, Table, handle};
 pub(crate) use map::{HashIndex, Map, hash_words};

@@ -1,0 +1,110 @@
+/* Analyses: loops, indices and ranges of the bundled shader. */
+#include "test.h"
+
+static tepui_analysis analyze(tepui_context *context, tepui_module module)
+{
+    tepui_analysis analysis;
+    OK(tepui_analysis_create(context, module, 0, &analysis));
+    return analysis;
+}
+
+static void trip_counts_follow_specialization(tepui_context *context)
+{
+    for (uint32_t radius = 1; radius < 6; radius++) {
+        tepui_analysis analysis = analyze(context, prepared_blur(context, radius));
+        tepui_loop fill = {.size = sizeof fill}, taps = {.size = sizeof taps};
+        uint32_t count;
+        OK(tepui_analysis_count_loops(context, analysis, &count));
+        OK(tepui_analysis_get_loop(context, analysis, 0, &fill));
+        OK(tepui_analysis_get_loop(context, analysis, 1, &taps));
+        CHECK(count == 2 && fill.trip_kind == TEPUI_TRIPS_MAX && fill.trip_count == 2);
+        CHECK(taps.trip_kind == TEPUI_TRIPS_EXACT && taps.trip_count == 2 * radius + 1);
+        CHECK(strcmp(taps.file, "blur.comp") == 0 && taps.line == 23);
+        CHECK(tepui_analysis_get_loop(context, analysis, 2, &taps) == TEPUI_ERROR_ARGUMENT);
+    }
+}
+
+static void a_wide_radius_leaves_the_tile(tepui_context *context)
+{
+    for (int64_t radius = 4; radius < 6; radius++) {
+        tepui_analysis analysis = analyze(context, prepared_blur(context, (uint32_t)radius));
+        tepui_index index = {.size = sizeof index};
+        tepui_range range = {.size = sizeof range};
+        OK(tepui_analysis_get_index(context, analysis, 1, &index));
+        OK(tepui_analysis_get_range(context, analysis, index.value, 0, index.block, &range));
+        CHECK(strcmp(index.name, "tile") == 0 && index.length == 72 && index.is_in_bounds == (radius == 4));
+        CHECK(range.kind == TEPUI_RANGE_INTEGER && range.bits == 32);
+        CHECK(range.signed_min == 4 - radius && range.signed_max == 67 + radius);
+    }
+}
+
+static void operands_have_ranges(tepui_context *context)
+{
+    tepui_analysis analysis = analyze(context, prepared_blur(context, 2));
+    uint32_t count, multiples_of_64 = 0, whole_distances = 0;
+    OK(tepui_analysis_count_operands(context, analysis, &count));
+    for (uint32_t i = 0; i < count; i++) {
+        tepui_operand operand = {.size = sizeof operand};
+        tepui_range range = {.size = sizeof range};
+        OK(tepui_analysis_get_operand(context, analysis, i, &operand));
+        OK(tepui_analysis_get_range(context, analysis, operand.value, 0, TEPUI_ANY_BLOCK, &range));
+        multiples_of_64 += range.unsigned_max > 64 && (range.known_zeros & 63) == 63;
+        whole_distances += range.kind == TEPUI_RANGE_FLOAT && !range.may_be_nan && !range.may_have_fraction &&
+                           range.float_min >= 0 && range.float_max == 2;
+    }
+    CHECK(multiples_of_64 == 2 && whole_distances == 1);
+}
+
+static void an_older_struct_is_not_overrun(tepui_context *context)
+{
+    tepui_analysis analysis = analyze(context, prepared_blur(context, 2));
+    tepui_loop loop = {.size = offsetof(tepui_loop, trip_count), .trip_count = 99};
+    OK(tepui_analysis_get_loop(context, analysis, 1, &loop));
+    CHECK(loop.size == offsetof(tepui_loop, trip_count) && loop.line == 23 && loop.trip_count == 99);
+    loop.size = 0;
+    CHECK(tepui_analysis_get_loop(context, analysis, 1, &loop) == TEPUI_ERROR_ARGUMENT);
+}
+
+static void a_change_makes_only_its_own_analyses_stale(tepui_context *context)
+{
+    tepui_module module = prepared_blur(context, 2);
+    tepui_analysis stale = analyze(context, module), other = analyze(context, prepared_blur(context, 2));
+    const char *name;
+    OK(tepui_module_run_pass(context, module, "dce", NULL));
+    CHECK(tepui_analysis_get_name(context, stale, &name) == TEPUI_ERROR_HANDLE);
+    CHECK(tepui_analysis_destroy(context, stale) == TEPUI_ERROR_HANDLE);
+    OK(tepui_analysis_get_name(context, other, &name));
+    CHECK(strcmp(name, "main") == 0);
+    OK(tepui_analysis_destroy(context, other));
+    CHECK(tepui_analysis_get_name(context, other, &name) == TEPUI_ERROR_HANDLE);
+}
+
+static void wrong_arguments_are_a_status(tepui_context *context)
+{
+    tepui_module module = prepared_blur(context, 2);
+    tepui_analysis analysis = analyze(context, module);
+    tepui_range range = {.size = sizeof range};
+    CHECK(tepui_analysis_create(context, module, 1, &analysis) == TEPUI_ERROR_ARGUMENT);
+    CHECK(tepui_analysis_create(context, module, 0, NULL) == TEPUI_ERROR_ARGUMENT);
+    CHECK(tepui_analysis_get_name(context, analysis, NULL) == TEPUI_ERROR_ARGUMENT);
+    CHECK(tepui_analysis_count_loops(context, analysis, NULL) == TEPUI_ERROR_ARGUMENT);
+    CHECK(tepui_analysis_get_index(context, analysis, 0, NULL) == TEPUI_ERROR_ARGUMENT);
+    for (uint32_t value = 0; value < 300; value++) {
+        for (uint32_t block = 0; block < 30; block++) {
+            tepui_status status = tepui_analysis_get_range(context, analysis, value | value << 29, block % 2, block, &range);
+            CHECK(status == TEPUI_OK || status == TEPUI_ERROR_ARGUMENT);
+            status = tepui_analysis_get_range(context, analysis, value, 0, block, &range);
+            CHECK(status == TEPUI_OK || status == TEPUI_ERROR_ARGUMENT);
+        }
+    }
+}
+
+const test analysis_tests[] = {
+    TEST(trip_counts_follow_specialization),
+    TEST(a_wide_radius_leaves_the_tile),
+    TEST(operands_have_ranges),
+    TEST(an_older_struct_is_not_overrun),
+    TEST(a_change_makes_only_its_own_analyses_stale),
+    TEST(wrong_arguments_are_a_status),
+    {NULL, NULL},
+};

@@ -1,0 +1,39 @@
+/* What the C tests share. They run from the root of the repository. */
+#ifndef TEST_H
+#define TEST_H
+
+#include <string.h>
+
+#include <tepui.h>
+
+#define CHECK(condition) ((condition) ? (void)0 : fail(__FILE__, __LINE__, #condition))
+#define OK(call) CHECK((call) == TEPUI_OK)
+#define SAYS(context, part) CHECK(strstr(tepui_context_message(context), part) != NULL)
+
+#define MOST_WORDS 4096
+
+typedef struct {
+    uint32_t words[MOST_WORDS];
+    size_t count;
+} spirv;
+
+typedef struct {
+    const char *name;
+    /* Gets a fresh context on the heap. */
+    void (*run)(tepui_context *context);
+} test;
+
+#define TEST(function) {#function, function}
+
+/* Each list ends with a null name. */
+extern const test context_tests[], module_tests[], analysis_tests[];
+
+/* examples/blur.spv */
+extern spirv blur;
+
+void fail(const char *file, int line, const char *condition);
+
+/* The bundled shader with this radius, after "prepare". */
+tepui_module prepared_blur(tepui_context *context, uint32_t radius);
+
+#endif

@@ -1,0 +1,78 @@
+//! The tables behind handles.
+
+use tepui::internal::{Region, Vec};
+
+use crate::status::{Failure, Result, TEPUI_ERROR_HANDLE};
+
+struct Slot<T> {
+    /// Zero while it is free.
+    generation: u32,
+    /// One item, which so keeps its address when the table grows.
+    item: Vec<'static, T>,
+}
+
+/// Objects of one kind. A handle is a slot's index, and a generation that is not given out twice.
+pub(crate) struct Handles<T> {
+    slots: Vec<'static, Slot<T>>,
+    generation: u32,
+    region: Region<'static>,
+}
+
+const STALE: Failure = Failure::Call(TEPUI_ERROR_HANDLE, "a handle is zeroed, destroyed or stale");
+
+impl<T> Handles<T> {
+    pub fn new(region: Region<'static>) -> Self {
+        Self { slots: Vec::new(region), generation: 0, region }
+    }
+
+    /// Stores what `make` gives. The slot is found first, so that the table does not lie above the item's memory.
+    pub fn insert(&mut self, make: impl FnOnce() -> Result<T>) -> Result<(u32, u32)> {
+        let index = self.slots.iter().rposition(|slot| slot.generation == 0).unwrap_or(self.slots.len());
+        if index == self.slots.len() {
+            self.slots.push(Slot { generation: 0, item: Vec::new(self.region) })?;
+        }
+        let mut item = Vec::with_capacity(self.region, 1)?;
+        item.push(make()?)?;
+        self.generation = self.generation.checked_add(1).unwrap_or(1);
+        self.slots[index] = Slot { generation: self.generation, item };
+        Ok((index as u32, self.generation))
+    }
+
+    fn index(&self, (index, generation): (u32, u32)) -> Result<usize> {
+        let is_live =
+            generation != 0 && self.slots.get(index as usize).is_some_and(|slot| slot.generation == generation);
+        if is_live { Ok(index as usize) } else { Err(STALE) }
+    }
+
+    pub fn get(&self, handle: (u32, u32)) -> Result<&T> {
+        Ok(&self.slots[self.index(handle)?].item[0])
+    }
+
+    pub fn get_mut(&mut self, handle: (u32, u32)) -> Result<&mut T> {
+        let index = self.index(handle)?;
+        Ok(&mut self.slots[index].item[0])
+    }
+
+    pub fn remove(&mut self, handle: (u32, u32)) -> Result {
+        self.index(handle).map(|index| self.free(index))
+    }
+
+    pub fn remove_where(&mut self, is_removed: impl Fn(&T) -> bool) {
+        for index in 0..self.slots.len() {
+            if self.slots[index].item.first().is_some_and(&is_removed) {
+                self.free(index);
+            }
+        }
+    }
+
+    fn free(&mut self, index: usize) {
+        self.slots[index] = Slot { generation: 0, item: Vec::new(self.region) };
+        if self.slots.iter().all(|slot| slot.generation == 0) {
+            self.slots = Vec::new(self.region);
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.slots = Vec::new(self.region);
+    }
+}

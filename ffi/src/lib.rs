@@ -1,0 +1,32 @@
+//! The C ABI. `cbindgen.toml` gives its conventions, which head the generated header.
+//!
+//! Every function trusts C for one thing: a pointer that is not null points to what the header says.
+
+#![no_std]
+#![allow(non_camel_case_types, reason = "the names are those of the header")]
+#![allow(clippy::missing_safety_doc, reason = "the one rule is above, and doc comments go into the header")]
+
+#[cfg(panic = "unwind")]
+extern crate std;
+
+mod status;
+
+mod context;
+
+mod module;
+
+mod analysis;
+
+mod handles;
+mod pointers;
+#[cfg(panic = "abort")]
+mod runtime;
+
+/// The version of this header: the major version times 10,000, the minor times 100, and the patch.
+pub const TEPUI_VERSION: u32 = 100;
+
+/// The version of the library, in the form of `TEPUI_VERSION`.
+#[unsafe(no_mangle)]
+pub extern "C" fn tepui_version() -> u32 {
+    TEPUI_VERSION
+}

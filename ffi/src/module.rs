@@ -1,0 +1,192 @@
+//! Modules: reading, specializing, running passes and writing.
+
+use core::ffi::c_char;
+
+use tepui::{Entry, Module, Number, Pass};
+
+use crate::context::{State, call, tepui_context};
+use crate::pointers::{self, Growable, Out};
+use crate::status::*;
+
+/// A shader, a kernel or a library. Its fields mean nothing to the caller.
+#[repr(C)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct tepui_module {
+    pub index: u32,
+    pub generation: u32,
+}
+
+impl tepui_module {
+    pub(crate) const NONE: Self = Self { index: 0, generation: 0 };
+
+    pub(crate) fn key(self) -> (u32, u32) {
+        (self.index, self.generation)
+    }
+}
+
+impl State {
+    pub fn module(&mut self, handle: tepui_module) -> Result<&Module<'static>> {
+        self.subject = handle;
+        self.modules.get(handle.key())
+    }
+
+    /// A module to change. Its analyses borrow it, so they go first.
+    fn module_mut(&mut self, handle: tepui_module) -> Result<&mut Module<'static>> {
+        self.module(handle)?;
+        self.analyses.remove_where(|analysis| analysis.module == handle);
+        self.modules.get_mut(handle.key())
+    }
+
+    fn add_module(&mut self, out: Out<tepui_module>, make: impl FnOnce() -> tepui::Result<Module<'static>>) -> Result {
+        let (index, generation) = self.modules.insert(|| Ok(make()?))?;
+        out.set(tepui_module { index, generation });
+        Ok(())
+    }
+}
+
+/// Which part of a module to take. By default, all of it.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct tepui_module_options {
+    /// `sizeof(tepui_module_options)`.
+    pub size: usize,
+    /// Take only the entry point, or else the exported function, of this name, and what it uses.
+    pub entry_name: *const c_char,
+    /// `TEPUI_MODULE_` flags.
+    pub flags: u64,
+}
+
+// SAFETY: it holds only numbers and raw pointers.
+unsafe impl Growable for tepui_module_options {}
+
+/// Without `entry_name`, take only the first entry point and what it uses, if there is one.
+pub const TEPUI_MODULE_FIRST_ENTRY: u64 = 1;
+
+/// # Safety
+/// `options` is null or as the header says, for `'a`.
+unsafe fn entry<'a>(options: *const tepui_module_options) -> Result<Entry<'a>> {
+    // SAFETY: the caller answers for it.
+    let options = unsafe { pointers::options(options)? };
+    match options.flags {
+        2.. => Err(Failure::argument("a flag is unknown")),
+        // SAFETY: as above.
+        _ if !options.entry_name.is_null() => unsafe { pointers::string(options.entry_name).map(Entry::Named) },
+        TEPUI_MODULE_FIRST_ENTRY => Ok(Entry::First),
+        _ => Ok(Entry::All),
+    }
+}
+
+/// Reads and checks SPIR-V of either byte order. The module does not keep `words`. `options` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_module_read(
+    context: *mut tepui_context,
+    words: *const u32,
+    word_count: usize,
+    options: *const tepui_module_options,
+    module: *mut tepui_module,
+) -> tepui_status {
+    // SAFETY: the pointers are as the header says.
+    unsafe {
+        call(context, |state| {
+            let (words, entry, arena) = (pointers::array(words, word_count)?, entry(options)?, state.arena);
+            state.add_module(Out::new(module)?, || Module::read_spirv(arena, words, entry))
+        })
+    }
+}
+
+/// Frees a module and its analyses. Memory is reused once what was made after it has gone too.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_module_destroy(context: *mut tepui_context, module: tepui_module) -> tepui_status {
+    // SAFETY: the context is null or live.
+    unsafe {
+        call(context, |state| state.module_mut(module).map(|_| ()).and_then(|()| state.modules.remove(module.key())))
+    }
+}
+
+/// Gives the specialization constant `id` these bits, as `VkSpecializationInfo` would.
+///
+/// An id that the module lacks is ignored, as in Vulkan. The module's analyses go stale.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_module_specialize(
+    context: *mut tepui_context,
+    module: tepui_module,
+    id: u32,
+    bits: u64,
+) -> tepui_status {
+    // SAFETY: the context is null or live.
+    unsafe { call(context, |state| Ok(state.module_mut(module)?.specialize(id, Number::Bits(bits)).map(|_| ())?)) }
+}
+
+/// Gives every remaining specialization constant its default. The module's analyses go stale.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_module_freeze_specializations(
+    context: *mut tepui_context,
+    module: tepui_module,
+) -> tepui_status {
+    // SAFETY: the context is null or live.
+    unsafe { call(context, |state| Ok(state.module_mut(module)?.freeze_specializations()?)) }
+}
+
+/// Runs a pass or a pipeline by the name that `tepui opt --passes` takes, such as "prepare".
+///
+/// `changed` may be null. The module's analyses go stale. If the pass itself fails, the module can only be destroyed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_module_run_pass(
+    context: *mut tepui_context,
+    module: tepui_module,
+    name: *const c_char,
+    changed: *mut bool,
+) -> tepui_status {
+    // SAFETY: the pointers are as the header says.
+    unsafe {
+        call(context, |state| {
+            let pass = Pass::named(pointers::string(name)?).ok_or(Failure::argument("no pass has that name"))?;
+            let has_changed = state.module_mut(module)?.run(pass)?;
+            Out::new(changed).into_iter().for_each(|out| out.set(has_changed));
+            Ok(())
+        })
+    }
+}
+
+/// Writes a module as SPIR-V in the host's byte order, and sets `word_count` to its length.
+///
+/// If `capacity` words are too few, it sets only `word_count` and gives `TEPUI_ERROR_SHORT_BUFFER`. `words` may be
+/// null where `capacity` is zero.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_module_write(
+    context: *mut tepui_context,
+    module: tepui_module,
+    words: *mut u32,
+    capacity: usize,
+    word_count: *mut usize,
+) -> tepui_status {
+    // SAFETY: the pointers are as the header says.
+    unsafe {
+        call(context, |state| {
+            let (module, words, out) =
+                (state.module(module)?, pointers::array_mut(words, capacity)?, Out::new(word_count)?);
+            let needed = module.write_spirv(&mut [])?;
+            out.set(needed);
+            let words = words
+                .get_mut(..needed)
+                .ok_or(Failure::Call(TEPUI_ERROR_SHORT_BUFFER, "the buffer is too short for the module"))?;
+            Ok(module.write_spirv(words).map(|_| ())?)
+        })
+    }
+}
+
+/// Counts the functions that have a body. After "prepare", a shader has one for each entry point.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_module_count_functions(
+    context: *mut tepui_context,
+    module: tepui_module,
+    count: *mut u32,
+) -> tepui_status {
+    // SAFETY: the pointers are as the header says.
+    unsafe {
+        call(context, |state| {
+            Out::new(count)?.set(state.module(module)?.defined_functions().count() as u32);
+            Ok(())
+        })
+    }
+}

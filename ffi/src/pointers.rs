@@ -1,0 +1,123 @@
+//! Reading and writing through C's pointers.
+
+use core::ffi::{CStr, c_char};
+use core::ptr::NonNull;
+
+use crate::status::{Failure, Result, TEPUI_ERROR_UNSUPPORTED};
+
+const NULL: Failure = Failure::argument("a pointer is null");
+
+/// A place for a result, checked before the work is done.
+pub(crate) struct Out<T>(NonNull<T>);
+
+impl<T> Out<T> {
+    /// # Safety
+    /// `pointer` is null, or may be written for as long as the result lives.
+    pub unsafe fn new(pointer: *mut T) -> Result<Self> {
+        NonNull::new(pointer).map(Self).ok_or(NULL)
+    }
+
+    pub fn set(self, value: T) {
+        // SAFETY: `new` was promised this.
+        unsafe { self.0.write(value) }
+    }
+}
+
+/// A `repr(C)` struct that begins with a `usize` for its size.
+///
+/// # Safety
+/// Any bytes must make a valid value of it.
+pub(crate) unsafe trait Growable: Copy {}
+
+/// The size that the caller's version of a struct has.
+///
+/// # Safety
+/// `pointer` points to at least the size field.
+unsafe fn declared_size<T: Growable>(pointer: *const T) -> Result<usize> {
+    // SAFETY: the size is the first field.
+    let size = unsafe { pointer.cast::<usize>().read() };
+    // A size that ends within a field would give half a pointer.
+    let is_plausible = (size_of::<usize>()..=4096).contains(&size) && size % align_of::<usize>() == 0;
+    if is_plausible { Ok(size) } else { Err(Failure::argument("the size field of a struct is not its sizeof")) }
+}
+
+/// Options of any version. Fields that the caller lacks are zero, and those that this version lacks must be.
+///
+/// # Safety
+/// `pointer` is null, or points to as many bytes as its size field says.
+pub(crate) unsafe fn options<T: Growable>(pointer: *const T) -> Result<T> {
+    // SAFETY: zeros are a valid `T`, and no more than the declared size is read.
+    unsafe {
+        let mut options: T = core::mem::zeroed();
+        if !pointer.is_null() {
+            let size = declared_size(pointer)?;
+            pointer.cast::<u8>().copy_to_nonoverlapping((&raw mut options).cast(), size.min(size_of::<T>()));
+            if (size_of::<T>()..size).any(|at| pointer.cast::<u8>().add(at).read() != 0) {
+                return Err(Failure::Call(TEPUI_ERROR_UNSUPPORTED, "an option of a later version is set"));
+            }
+        }
+        Ok(options)
+    }
+}
+
+/// Fills in as much of a struct as both versions have, after its size field.
+///
+/// # Safety
+/// `pointer` is null, or points to as many bytes as its size field says.
+pub(crate) unsafe fn report<T: Growable>(pointer: *mut T, value: T) -> Result {
+    NonNull::new(pointer).ok_or(NULL)?;
+    // SAFETY: no more than the declared size is written.
+    unsafe {
+        let (head, size) = (size_of::<usize>(), declared_size(pointer)?.min(size_of::<T>()));
+        (&raw const value).cast::<u8>().add(head).copy_to_nonoverlapping(pointer.cast::<u8>().add(head), size - head);
+    }
+    Ok(())
+}
+
+fn check_array<T>(pointer: *const T, count: usize) -> Result {
+    match pointer {
+        _ if pointer.is_null() => Err(NULL),
+        _ if !pointer.is_aligned() => Err(Failure::argument("an array is not aligned for its items")),
+        _ if count > isize::MAX as usize / size_of::<T>() => Err(Failure::argument("an array is longer than memory")),
+        _ => Ok(()),
+    }
+}
+
+/// An empty array may be null.
+///
+/// # Safety
+/// `pointer` is null, or points to `count` items that stay unchanged for `'a`.
+pub(crate) unsafe fn array<'a, T>(pointer: *const T, count: usize) -> Result<&'a [T]> {
+    // SAFETY: the pointer is checked, and the caller answers for the rest.
+    if count == 0 {
+        Ok(&[])
+    } else {
+        check_array(pointer, count).map(|()| unsafe { core::slice::from_raw_parts(pointer, count) })
+    }
+}
+
+/// An empty array may be null.
+///
+/// # Safety
+/// `pointer` is null, or points to `count` items that nothing else uses for `'a`.
+pub(crate) unsafe fn array_mut<'a, T>(pointer: *mut T, count: usize) -> Result<&'a mut [T]> {
+    // SAFETY: the pointer is checked, and the caller answers for the rest.
+    if count == 0 {
+        Ok(&mut [])
+    } else {
+        check_array(pointer, count).map(|()| unsafe { core::slice::from_raw_parts_mut(pointer, count) })
+    }
+}
+
+/// # Safety
+/// `pointer` is null, or points to a string that ends with a zero and stays unchanged for `'a`.
+pub(crate) unsafe fn string<'a>(pointer: *const c_char) -> Result<&'a str> {
+    NonNull::new(pointer.cast_mut()).ok_or(NULL)?;
+    // SAFETY: the caller answers for it.
+    unsafe { CStr::from_ptr(pointer) }.to_str().map_err(|_| Failure::argument("a name is not UTF-8"))
+}
+
+/// A name from a module, which keeps a zero after each one, or null.
+pub(crate) fn c_name(name: Option<&[u8]>) -> *const c_char {
+    name.map_or(core::ptr::null(), |name| name.as_ptr().cast())
+}

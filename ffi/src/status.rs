@@ -1,0 +1,60 @@
+//! Statuses, and the failures behind them.
+
+use tepui::{Error, ErrorKind};
+
+/// `TEPUI_OK`, or one of the `TEPUI_ERROR_` constants.
+pub type tepui_status = u32;
+
+/// The call did its work.
+pub const TEPUI_OK: tepui_status = 0;
+/// The context's memory is full. Destroy something, or reset the context, and it can be used again.
+pub const TEPUI_ERROR_OUT_OF_MEMORY: tepui_status = 1;
+/// The input breaks a rule.
+pub const TEPUI_ERROR_INVALID: tepui_status = 2;
+/// The input may be valid, but uses something that this version does not know.
+pub const TEPUI_ERROR_UNSUPPORTED: tepui_status = 3;
+/// The input or the result passes a stated limit.
+pub const TEPUI_ERROR_LIMIT: tepui_status = 4;
+/// An argument is wrong: a null pointer, an unknown name, a number out of range.
+pub const TEPUI_ERROR_ARGUMENT: tepui_status = 5;
+/// A handle is zeroed, destroyed or stale.
+pub const TEPUI_ERROR_HANDLE: tepui_status = 6;
+/// An output buffer is too short. The call has said how much it needs.
+pub const TEPUI_ERROR_SHORT_BUFFER: tepui_status = 7;
+/// A fault in Tepui.
+pub const TEPUI_ERROR_INTERNAL: tepui_status = 8;
+
+/// Why a call failed. It is formatted only if somebody asks.
+#[derive(Clone, Copy)]
+pub(crate) enum Failure {
+    Core(Error),
+    Call(tepui_status, &'static str),
+}
+
+pub(crate) type Result<T = ()> = core::result::Result<T, Failure>;
+
+impl Failure {
+    pub const fn argument(message: &'static str) -> Self {
+        Self::Call(TEPUI_ERROR_ARGUMENT, message)
+    }
+
+    pub fn status(self) -> tepui_status {
+        match self {
+            Self::Call(status, _) => status,
+            Self::Core(error) => match error.kind() {
+                ErrorKind::OutOfMemory => TEPUI_ERROR_OUT_OF_MEMORY,
+                ErrorKind::Invalid => TEPUI_ERROR_INVALID,
+                ErrorKind::Unsupported => TEPUI_ERROR_UNSUPPORTED,
+                ErrorKind::Limit => TEPUI_ERROR_LIMIT,
+                ErrorKind::Argument => TEPUI_ERROR_ARGUMENT,
+                _ => TEPUI_ERROR_INTERNAL,
+            },
+        }
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Core(error)
+    }
+}

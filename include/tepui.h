@@ -1,0 +1,513 @@
+/* Tepui: the middle of a GPU shader compiler. SPDX-License-Identifier: MIT
+ * Generated from ffi/ by `make generate`.
+ *
+ * Conventions
+ *
+ * - A call that can fail returns a tepui_status, and tepui_context_message says why it did. Outputs are
+ *   written only on success, except for needed sizes.
+ * - A context is used by one thread at a time. Contexts share nothing.
+ * - Modules and analyses are handles, passed with their context. A zeroed, destroyed or stale one gives
+ *   TEPUI_ERROR_HANDLE, and a null pointer TEPUI_ERROR_ARGUMENT unless it is said to be allowed.
+ * - A struct that begins with `size` may grow in later versions. Zero it and set `size` to its sizeof,
+ *   whether it is an input or an output. A zero field means the default, and so do null options.
+ * - A string that Tepui returns ends with a zero. One from a module lasts until that changes.
+ * - Sets of constants only grow, so expect values that this header lacks.
+ */
+
+#ifndef TEPUI_H
+#define TEPUI_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/**
+ * The version of this header: the major version times 10,000, the minor times 100, and the patch.
+ */
+#define TEPUI_VERSION 100
+
+/**
+ * Without `entry_name`, take only the first entry point and what it uses, if there is one.
+ */
+#define TEPUI_MODULE_FIRST_ENTRY 1
+
+/**
+ * No bound is known, and the loop may never end.
+ */
+#define TEPUI_TRIPS_UNKNOWN 0
+
+/**
+ * The back edge is always taken `trip_count` times.
+ */
+#define TEPUI_TRIPS_EXACT 1
+
+/**
+ * The back edge is taken at most `trip_count` times.
+ */
+#define TEPUI_TRIPS_MAX 2
+
+/**
+ * The code never runs, so no value occurs.
+ */
+#define TEPUI_RANGE_EMPTY 0
+
+/**
+ * An integer, or a boolean as an integer of one bit.
+ */
+#define TEPUI_RANGE_INTEGER 1
+
+/**
+ * A float.
+ */
+#define TEPUI_RANGE_FLOAT 2
+
+/**
+ * As a block: wherever the value is defined.
+ */
+#define TEPUI_ANY_BLOCK 4294967295
+
+/**
+ * Owns modules and analyses, and the memory that they use.
+ */
+typedef struct tepui_context tepui_context;
+
+/**
+ * `TEPUI_OK`, or one of the `TEPUI_ERROR_` constants.
+ */
+typedef uint32_t tepui_status;
+
+/**
+ * How a context gets its memory.
+ */
+typedef struct tepui_context_options {
+  /**
+   * `sizeof(tepui_context_options)`.
+   */
+  size_t size;
+  /**
+   * If not null, the context lives here and uses no other memory. Any alignment will do.
+   */
+  void *buffer;
+  /**
+   * The size of `buffer` in bytes. About 1 KiB of it goes to the context itself.
+   */
+  size_t buffer_size;
+  /**
+   * Without a buffer the context grows on the heap, until this many bytes are in use. Zero means no limit.
+   */
+  size_t memory_limit;
+} tepui_context_options;
+
+/**
+ * Which part of a module to take. By default, all of it.
+ */
+typedef struct tepui_module_options {
+  /**
+   * `sizeof(tepui_module_options)`.
+   */
+  size_t size;
+  /**
+   * Take only the entry point, or else the exported function, of this name, and what it uses.
+   */
+  const char *entry_name;
+  /**
+   * `TEPUI_MODULE_` flags.
+   */
+  uint64_t flags;
+} tepui_module_options;
+
+/**
+ * A shader, a kernel or a library. Its fields mean nothing to the caller.
+ */
+typedef struct tepui_module {
+  uint32_t index;
+  uint32_t generation;
+} tepui_module;
+
+/**
+ * What can be proved of one function. It goes stale when its module changes. Its fields mean nothing to the caller.
+ */
+typedef struct tepui_analysis {
+  uint32_t index;
+  uint32_t generation;
+} tepui_analysis;
+
+/**
+ * A loop whose back edge can be reached.
+ */
+typedef struct tepui_loop {
+  /**
+   * `sizeof(tepui_loop)`.
+   */
+  size_t size;
+  /**
+   * The source file, or null if the module does not say.
+   */
+  const char *file;
+  /**
+   * The line in `file`, or zero.
+   */
+  uint32_t line;
+  /**
+   * The block that its back edges go to.
+   */
+  uint32_t header;
+  /**
+   * How often it takes them each time it is entered. A `do` loop runs its body once more than that.
+   */
+  uint64_t trip_count;
+  /**
+   * One of the `TEPUI_TRIPS_` constants.
+   */
+  uint32_t trip_kind;
+  /**
+   * Zero.
+   */
+  uint32_t reserved;
+} tepui_loop;
+
+/**
+ * An index that is no constant, into an array, a matrix or a vector whose length is known.
+ */
+typedef struct tepui_index {
+  /**
+   * `sizeof(tepui_index)`.
+   */
+  size_t size;
+  /**
+   * The source file, or null if the module does not say.
+   */
+  const char *file;
+  /**
+   * The line in `file`, or zero.
+   */
+  uint32_t line;
+  /**
+   * 1 if it is proved to be neither negative nor as large as `length`, and otherwise 0.
+   */
+  uint32_t is_in_bounds;
+  /**
+   * How many elements there are.
+   */
+  uint64_t length;
+  /**
+   * The index, for `tepui_analysis_get_range`.
+   */
+  uint32_t value;
+  /**
+   * The block that uses it.
+   */
+  uint32_t block;
+  /**
+   * The variable or the struct member that is indexed, or null if the module does not say.
+   */
+  const char *name;
+} tepui_index;
+
+/**
+ * A scalar or a vector that an arithmetic instruction uses.
+ */
+typedef struct tepui_operand {
+  /**
+   * `sizeof(tepui_operand)`.
+   */
+  size_t size;
+  /**
+   * The operand, for `tepui_analysis_get_range`.
+   */
+  uint32_t value;
+  /**
+   * The block that uses it.
+   */
+  uint32_t block;
+  /**
+   * The instruction that uses it, by the value that it defines.
+   */
+  uint32_t user;
+  /**
+   * Zero.
+   */
+  uint32_t reserved;
+} tepui_operand;
+
+/**
+ * The values that a scalar may have. The fields of the other kind are zero.
+ */
+typedef struct tepui_range {
+  /**
+   * `sizeof(tepui_range)`.
+   */
+  size_t size;
+  /**
+   * One of the `TEPUI_RANGE_` constants.
+   */
+  uint32_t kind;
+  /**
+   * The width of the type.
+   */
+  uint32_t bits;
+  /**
+   * The bounds of an integer that is read as unsigned.
+   */
+  uint64_t unsigned_min;
+  uint64_t unsigned_max;
+  /**
+   * The bounds of an integer that is read as signed.
+   */
+  int64_t signed_min;
+  int64_t signed_max;
+  /**
+   * The bits of an integer that are always clear.
+   */
+  uint64_t known_zeros;
+  /**
+   * The bits of an integer that are always set.
+   */
+  uint64_t known_ones;
+  /**
+   * The bounds of a float that is no NaN. They may be infinite, and a negative zero counts as less than zero.
+   */
+  double float_min;
+  double float_max;
+  /**
+   * 1 if a float may be a NaN, and otherwise 0.
+   */
+  uint32_t may_be_nan;
+  /**
+   * 1 if a float may be finite and yet no whole number, and otherwise 0.
+   */
+  uint32_t may_have_fraction;
+} tepui_range;
+
+/**
+ * The call did its work.
+ */
+#define TEPUI_OK 0
+
+/**
+ * The context's memory is full. Destroy something, or reset the context, and it can be used again.
+ */
+#define TEPUI_ERROR_OUT_OF_MEMORY 1
+
+/**
+ * The input breaks a rule.
+ */
+#define TEPUI_ERROR_INVALID 2
+
+/**
+ * The input may be valid, but uses something that this version does not know.
+ */
+#define TEPUI_ERROR_UNSUPPORTED 3
+
+/**
+ * The input or the result passes a stated limit.
+ */
+#define TEPUI_ERROR_LIMIT 4
+
+/**
+ * An argument is wrong: a null pointer, an unknown name, a number out of range.
+ */
+#define TEPUI_ERROR_ARGUMENT 5
+
+/**
+ * A handle is zeroed, destroyed or stale.
+ */
+#define TEPUI_ERROR_HANDLE 6
+
+/**
+ * An output buffer is too short. The call has said how much it needs.
+ */
+#define TEPUI_ERROR_SHORT_BUFFER 7
+
+/**
+ * A fault in Tepui.
+ */
+#define TEPUI_ERROR_INTERNAL 8
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/**
+ * The version of the library, in the form of `TEPUI_VERSION`.
+ */
+uint32_t tepui_version(void);
+
+/**
+ * Makes a context. `options` may be null.
+ */
+tepui_status tepui_context_create(const struct tepui_context_options *options,
+                                  struct tepui_context **context);
+
+/**
+ * Frees a context and all that is in it. It must not be used again. Null is allowed.
+ */
+void tepui_context_destroy(struct tepui_context *context);
+
+/**
+ * Destroys every module and analysis, and keeps their memory for the next ones.
+ */
+tepui_status tepui_context_reset(struct tepui_context *context);
+
+/**
+ * The most bytes that were in use at once since the context was made, without the context itself. Zero for null.
+ */
+size_t tepui_context_peak_memory(const struct tepui_context *context);
+
+/**
+ * The cause and the place of the last failure in this context, in English, or "" if there was none.
+ *
+ * It is never null, and lasts until the next call with the context.
+ */
+const char *tepui_context_message(struct tepui_context *context);
+
+/**
+ * Reads and checks SPIR-V of either byte order. The module does not keep `words`. `options` may be null.
+ */
+tepui_status tepui_module_read(struct tepui_context *context,
+                               const uint32_t *words,
+                               size_t word_count,
+                               const struct tepui_module_options *options,
+                               struct tepui_module *module);
+
+/**
+ * Frees a module and its analyses. Memory is reused once what was made after it has gone too.
+ */
+tepui_status tepui_module_destroy(struct tepui_context *context, struct tepui_module module);
+
+/**
+ * Gives the specialization constant `id` these bits, as `VkSpecializationInfo` would.
+ *
+ * An id that the module lacks is ignored, as in Vulkan. The module's analyses go stale.
+ */
+tepui_status tepui_module_specialize(struct tepui_context *context,
+                                     struct tepui_module module,
+                                     uint32_t id,
+                                     uint64_t bits);
+
+/**
+ * Gives every remaining specialization constant its default. The module's analyses go stale.
+ */
+tepui_status tepui_module_freeze_specializations(struct tepui_context *context, struct tepui_module module);
+
+/**
+ * Runs a pass or a pipeline by the name that `tepui opt --passes` takes, such as "prepare".
+ *
+ * `changed` may be null. The module's analyses go stale. If the pass itself fails, the module can only be destroyed.
+ */
+tepui_status tepui_module_run_pass(struct tepui_context *context,
+                                   struct tepui_module module,
+                                   const char *name,
+                                   bool *changed);
+
+/**
+ * Writes a module as SPIR-V in the host's byte order, and sets `word_count` to its length.
+ *
+ * If `capacity` words are too few, it sets only `word_count` and gives `TEPUI_ERROR_SHORT_BUFFER`. `words` may be
+ * null where `capacity` is zero.
+ */
+tepui_status tepui_module_write(struct tepui_context *context,
+                                struct tepui_module module,
+                                uint32_t *words,
+                                size_t capacity,
+                                size_t *word_count);
+
+/**
+ * Counts the functions that have a body. After "prepare", a shader has one for each entry point.
+ */
+tepui_status tepui_module_count_functions(struct tepui_context *context,
+                                          struct tepui_module module,
+                                          uint32_t *count);
+
+/**
+ * Starts to analyze a function, by a number below `tepui_module_count_functions`. Run "prepare" first.
+ *
+ * Each answer is worked out when it is first asked for, so a query can run out of memory.
+ */
+tepui_status tepui_analysis_create(struct tepui_context *context,
+                                   struct tepui_module module,
+                                   uint32_t function,
+                                   struct tepui_analysis *analysis);
+
+/**
+ * Frees an analysis.
+ */
+tepui_status tepui_analysis_destroy(struct tepui_context *context, struct tepui_analysis analysis);
+
+/**
+ * Gives the function's name as an entry point, in the source or for linking, or null if it has none.
+ */
+tepui_status tepui_analysis_get_name(struct tepui_context *context,
+                                     struct tepui_analysis analysis,
+                                     const char **name);
+
+/**
+ * Counts the function's loops.
+ */
+tepui_status tepui_analysis_count_loops(struct tepui_context *context,
+                                        struct tepui_analysis analysis,
+                                        uint32_t *count);
+
+/**
+ * Describes a loop. Each comes before those inside it.
+ */
+tepui_status tepui_analysis_get_loop(struct tepui_context *context,
+                                     struct tepui_analysis analysis,
+                                     uint32_t number,
+                                     struct tepui_loop *result);
+
+/**
+ * Counts the function's dynamic indices.
+ */
+tepui_status tepui_analysis_count_indices(struct tepui_context *context,
+                                          struct tepui_analysis analysis,
+                                          uint32_t *count);
+
+/**
+ * Describes a dynamic index. They are in the order of the code.
+ */
+tepui_status tepui_analysis_get_index(struct tepui_context *context,
+                                      struct tepui_analysis analysis,
+                                      uint32_t number,
+                                      struct tepui_index *result);
+
+/**
+ * Counts the operands of the function's arithmetic instructions.
+ */
+tepui_status tepui_analysis_count_operands(struct tepui_context *context,
+                                           struct tepui_analysis analysis,
+                                           uint32_t *count);
+
+/**
+ * Describes an operand. They are in the order of the code.
+ */
+tepui_status tepui_analysis_get_operand(struct tepui_context *context,
+                                        struct tepui_analysis analysis,
+                                        uint32_t number,
+                                        struct tepui_operand *result);
+
+/**
+ * Gives the range of one component of a value in a block that its definition dominates, given the conditions that
+ * lead there.
+ */
+tepui_status tepui_analysis_get_range(struct tepui_context *context,
+                                      struct tepui_analysis analysis,
+                                      uint32_t value,
+                                      uint32_t component,
+                                      uint32_t block,
+                                      struct tepui_range *result);
+
+/**
+ * Not defined by Tepui: the host may define it. It is called on a fault in Tepui that no status can report,
+ * with the place in Tepui's source (`file` has `file_length` bytes and no zero). If the host has none, or it
+ * returns, the process aborts. On bare metal it spins.
+ */
+extern void tepui_fault_report(const char *file, size_t file_length, uint32_t line);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* TEPUI_H */
+
+
