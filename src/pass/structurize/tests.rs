@@ -3,7 +3,7 @@ use std::vec::Vec;
 
 use super::run;
 use crate::graph::testing::{Hinted, Lists, SHAPES};
-use crate::graph::{Block, Dominators, Flow};
+use crate::graph::{Block, Dominators, Flow, Loops};
 use crate::ir::{Builder, Function, FunctionId, Globals, List, Module, Structure, Type, Value};
 use crate::mem::{Arena, Handle};
 use crate::op::Op;
@@ -253,6 +253,78 @@ fn ifs_and_a_loop_gain_only_a_continue_block() {
     let function = program.function();
     assert_eq!(function.layout.len(), 8);
     assert_eq!((function[Block(1)].merge, function[Block(2)].merge), (Block(6), Block(4)));
+}
+
+/// What a trip count is found from. Only the blocks of a loop that are in no inner one are looked at.
+#[derive(Debug, PartialEq)]
+enum LoopFact {
+    /// A header's parameter gets this value from all its back edges.
+    Step(Value, Value),
+    /// A branch on this condition runs in every iteration, and this edge of it leaves the loop.
+    Exit(Value, usize),
+}
+
+fn loop_facts(program: &Program) -> Vec<LoopFact> {
+    let (function, scratch) = (program.function(), program.module.arena.scratch());
+    let flow = Flow::new(function, scratch).unwrap();
+    let dominators = Dominators::new(&flow, scratch).unwrap();
+    let loops = Loops::new(&flow, &dominators, scratch).unwrap();
+    let mut facts = vec![];
+    for current in loops.all().filter(|_| loops.is_reducible()) {
+        let header = loops.header(current);
+        let back_edges = function.incoming(header).filter(|&edge| dominators.dominates(header, function[edge].from));
+        let is_own = |block| loops.innermost(block) == Some(current);
+        for (index, &param) in function.params(header).iter().enumerate() {
+            let steps: Vec<Value> = back_edges.clone().map(|edge| function.args(edge)[index]).collect();
+            if steps.iter().all(|&step| step == steps[0] && step.is_local() && is_own(function[step].block)) {
+                facts.push(LoopFact::Step(param, steps[0]));
+            }
+        }
+        for &block in flow.order.iter().filter(|&&block| is_own(block) && function.terminator(block) == Op::Branch) {
+            if back_edges.clone().all(|edge| dominators.dominates(block, function[edge].from)) {
+                let exits =
+                    function.outgoing(block).enumerate().filter(|it| !loops.contains(current, function[it.1].to));
+                facts.extend(exits.map(|(index, _)| LoopFact::Exit(function.operands(function[block].last)[0], index)));
+            }
+        }
+    }
+    facts
+}
+
+#[test]
+fn natural_loops_keep_their_steps_and_exit_tests() {
+    let mut total = 0;
+    for seed in seeds(3000) {
+        let (arena, rng) = (Arena::on_heap(), &mut Rng(seed));
+        let graph = match seed % 2 {
+            0 => Lists::random_chain(rng, 4 + seed as usize % 20, 3),
+            _ => Hinted::nested(rng, 12).graph,
+        };
+        let mut program = Program::new(&arena, &graph, rng, |_, _| PLAIN);
+        let before = loop_facts(&program);
+        program.structurize();
+        let after = loop_facts(&program);
+        assert_eq!(before.iter().find(|fact| !after.contains(fact)), None, "{:?}", graph.0);
+        total += before.len();
+    }
+    assert!(total > 3000);
+}
+
+#[test]
+fn a_loop_keeps_its_control_wherever_the_input_gives_it() {
+    const UNROLL: Value = Value::short(1);
+    for (hinted, merge, continue_target) in [(1, 3, 2), (2, 3, 1)] {
+        let (arena, graph) = (Arena::on_heap(), Lists(vec![vec![1], vec![0, 2], vec![]]));
+        let mut program = Program::new(&arena, &graph, &mut Rng(1), |_, _| PLAIN);
+        let function = &mut program.module.functions[program.id];
+        let control = List::new(&mut function.pool, &[UNROLL]).unwrap();
+        let block = &mut function[Block(hinted)];
+        (block.merge, block.continue_target, block.control) = (Block(merge), Block(continue_target), control);
+        program.structurize();
+        let function = program.function();
+        assert_eq!(function.list(function[Block(1)].control), [UNROLL]);
+        assert_eq!(function[Block(2)].control, List::EMPTY);
+    }
 }
 
 /// Structurizes `graph(size)` at two sizes, and checks that variables keep the output within a factor of the input.
