@@ -85,12 +85,22 @@ pub(super) fn replay(globals: &mut Globals, function: &mut Function, steps: &[St
 
 /// Makes room at once for about what the steps add, since each growth of a table leaves a gap.
 fn reserve(function: &mut Function, steps: &[Step]) -> Result {
-    let tests = steps.iter().filter(|step| matches!(step, Step::Test(..))).count();
-    let loops = steps.iter().filter(|&&step| step == Step::Loop).count();
-    let blocks = 3 * tests + 2 * loops;
+    // With its two merges and a few slots, as measured on overlapping ifs.
+    const VALUES_PER_TEST: usize = 10;
+    const OPERANDS_PER_TEST: usize = 28;
+    let (mut tests, mut blocks) = (0, 0);
+    for pair in steps.windows(2) {
+        tests += usize::from(matches!(pair[0], Step::Test(..)));
+        blocks += match *pair {
+            [Step::Test(..) | Step::Loop, _] => 2,
+            [Step::End | Step::EndSwitch, next] => usize::from(!matches!(next, Step::Block(_))),
+            _ => 0,
+        };
+    }
     function.blocks.reserve_exact(blocks)?;
     function.edges.reserve_exact(blocks + tests)?;
-    function.nodes.reserve_exact(blocks + 4 * tests)
+    function.nodes.reserve_exact(blocks + tests.saturating_mul(VALUES_PER_TEST))?;
+    function.pool.reserve_exact(tests.saturating_mul(OPERANDS_PER_TEST))
 }
 
 impl Replay<'_, '_, '_> {
