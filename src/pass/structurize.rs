@@ -6,9 +6,10 @@
 //! c: jump d                   d
 //! ```
 //!
-//! It takes any function, irreducible ones too, and replays its [`plan`] in place. Every block and value keeps
-//! its handle, and none is copied. Where the selector `s` is needed, values lose their dominance, which is then
-//! repaired. Time, memory and output are near-linear.
+//! It takes any function, irreducible ones too, and replays its [`plan`] in place. No block is copied, and
+//! all keep their handles, as do the values, but for parameters that a budget turns into variables.
+//! Where the selector `s` is needed, values lose their dominance, which is then repaired. Time, memory and
+//! output are near-linear.
 
 mod flight;
 mod replay;

@@ -96,3 +96,17 @@ pub(crate) fn plan<'a>(cfg: &impl Cfg, region: Region<'a>) -> Result<Vec<'a, Ste
     let layout = Layout::new(&reducible, &extents, region)?;
     route::route(&reducible.graph, &layout, region)
 }
+
+/// The most constructs that are open at once.
+pub(crate) fn depth(steps: &[Step]) -> usize {
+    let (mut open, mut most) = (0, 0);
+    for step in steps {
+        match step {
+            Step::Branch(_) | Step::Switch(_) | Step::Test(..) | Step::Loop => open += 1,
+            Step::End | Step::EndSwitch | Step::EndLoop => open -= 1,
+            _ => {}
+        }
+        most = most.max(open);
+    }
+    most
+}

@@ -6,7 +6,7 @@
 
 use super::layout::{Item, Layout};
 use super::reducible::{Arm, Graph, Node};
-use super::{Comparison, Step, Variable};
+use super::{Comparison, Step, Variable, depth};
 use crate::error::{Error, Result};
 use crate::graph::{Block, Cfg};
 use crate::mem::{Region, Stack, Vec};
@@ -66,7 +66,7 @@ struct Router<'r, 'a> {
     /// How many jumps go to each item.
     arriving: Vec<'a, u32>,
     frame: Frame,
-    outer_frames: Vec<'a, Frame>,
+    outer_frames: Stack<'a, Frame>,
     levels: Stack<'a, Level>,
     /// Whether the constructs of the loop body are being closed for their depth.
     is_cutting: bool,
@@ -75,6 +75,9 @@ struct Router<'r, 'a> {
 pub(super) fn route<'a>(graph: &Graph, layout: &Layout, region: Region<'a>) -> Result<Vec<'a, Step>> {
     let count = layout.items.len();
     let deepest_loop = layout.items.iter().map(|item| item.depth).max().unwrap_or(0);
+    // An item opens a guard, a loop and a branch at most. Each group is at most half the size of the one around it.
+    let most_frames =
+        (deepest_loop as usize + 1).saturating_mul(DEEPEST as usize + 2).min(3 * count) + count.ilog2() as usize;
     let (kind, node, limit) = (Kind::Body, Node::NONE, count as u32);
     let mut router = Router {
         graph,
@@ -83,7 +86,7 @@ pub(super) fn route<'a>(graph: &Graph, layout: &Layout, region: Region<'a>) -> R
         cursor: 0,
         arriving: Vec::filled(region, count, 0)?,
         frame: Frame { kind, start: 0, limit, depth: 0, flying: 0, fallen: 0, switch: 0, node, next_arm: 0 },
-        outer_frames: Vec::new(region),
+        outer_frames: Stack::new(region, most_frames)?,
         levels: Stack::new(region, deepest_loop as usize + 1)?,
         is_cutting: false,
     };
@@ -320,7 +323,7 @@ struct LiveAfter {
 
 /// A backward scan for liveness. The selector is dead at every block, since each jump sets it anew.
 fn drop_unread_stores(steps: &mut Vec<Step>, region: Region) -> Result {
-    let mut outer = Vec::new(region);
+    let mut outer = Stack::new(region, depth(steps))?;
     let (mut after, mut is_live, mut first_kept) = (LiveAfter::default(), false, steps.len());
     for index in (0..steps.len()).rev() {
         let step = steps[index];

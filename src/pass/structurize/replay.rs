@@ -7,9 +7,9 @@ use super::flight::{Flight, Flights};
 use super::slots::{Slot, Slots, Way};
 use crate::error::Result;
 use crate::graph::Block;
-use crate::graph::plan::{Comparison, Step, Variable};
+use crate::graph::plan::{Comparison, Step, Variable, depth};
 use crate::ir::{Builder, Edge, Function, Globals, List};
-use crate::mem::{BitSet, Region, Vec};
+use crate::mem::{BitSet, Region, Stack, Vec};
 use crate::op::Op;
 
 /// An open construct.
@@ -44,7 +44,7 @@ const OUTERMOST: Construct = Construct {
 struct Replay<'r, 'g, 'f> {
     flights: Flights<'r, 'g, 'f>,
     steps: &'r [Step],
-    constructs: Vec<'r, Construct>,
+    constructs: Stack<'r, Construct>,
     /// The edges that lead to the current step. There are several only where a merge or a latch is due.
     current: Flight,
     /// A header whose construct has ended, so that the next block is its merge.
@@ -66,7 +66,7 @@ pub(super) fn replay(globals: &mut Globals, function: &mut Function, steps: &[St
     let mut replay = Replay {
         flights: Flights::new(globals, function, &slots, scratch)?,
         steps,
-        constructs: Vec::from_slice(scratch, &[OUTERMOST])?,
+        constructs: Stack::new(scratch, depth(steps) + 1)?,
         current: Flight::NONE,
         unmerged: Block::NONE,
         first_edge: 0,
@@ -74,6 +74,7 @@ pub(super) fn replay(globals: &mut Globals, function: &mut Function, steps: &[St
         placed,
         twins: Vec::new(scratch),
     };
+    replay.constructs.push(OUTERMOST)?;
     (0..steps.len()).try_for_each(|at| replay.step(at))?;
     let function = replay.flights.function;
     for &(twin, edge) in replay.twins.iter() {
