@@ -38,6 +38,7 @@ rust-tests:
 
 shader-tests: tools cli
 	tools/check cases tests/cases
+	tools/check cases tests/cases --interpret
 	tools/check shaders tests/shaders
 	tools/check text tests/shaders
 	tools/check graphs

@@ -20,6 +20,8 @@ mod analysis;
 
 mod ir;
 
+#[cfg(feature = "interp")]
+mod interp;
 mod spirv;
 #[cfg(feature = "text")]
 mod text;
@@ -31,6 +33,8 @@ mod facts;
 pub use analysis::Trips;
 pub use error::{Error, ErrorKind, Place, Result};
 pub use facts::{Facts, IndexFacts, LoopFacts, SourceLine, Use, ValueRange};
+#[cfg(feature = "interp")]
+pub use interp::{Buffer, RunError, RunOptions};
 pub use ir::{Entry, Module};
 pub use mem::Arena;
 pub use pass::{Number, Pass};

@@ -4,6 +4,7 @@ mod analyze;
 mod bench;
 mod input;
 mod opt;
+mod run;
 
 use std::process::ExitCode;
 
@@ -26,6 +27,7 @@ struct Cli {
 enum Command {
     Opt(opt::Opt),
     Analyze(analyze::Analyze),
+    Run(run::Run),
     Bench(bench::Bench),
 }
 
@@ -34,6 +36,7 @@ fn main() -> ExitCode {
     let done = match command {
         Command::Opt(opt) => opt.run(&options),
         Command::Analyze(analyze) => analyze.run(&options),
+        Command::Run(run) => run.run(&options),
         Command::Bench(bench) => bench.run(&options),
     };
     match done {

@@ -42,7 +42,7 @@ def variants(case: Path) -> dict[str, Path]:
 
 
 def cases(args: argparse.Namespace) -> bool:
-    """Each case still gives its `expect:` words after the passes, on lavapipe."""
+    """Each case still gives its `expect:` words after the passes, on lavapipe or in `tepui run`."""
     driver = vkrun()
     unjudged: list[Path] = []
     with_debug: list[Path] = []
@@ -50,6 +50,7 @@ def cases(args: argparse.Namespace) -> bool:
     def check(case: Path) -> None:
         fields = header(case)
         expected = (fields["expect"].split() + ["0"] * 256)[:256]
+        buffers = ["--input", "0:0=" + ",".join(fields["input"].split()), "--output", "0:1=256"]
         for variant, module in variants(case).items():
             if not is_vulkan(module):
                 raise Failure(f"{variant}: the case itself is not valid for Vulkan")
@@ -61,11 +62,14 @@ def cases(args: argparse.Namespace) -> bool:
                     require_inlined(out, passes)
                 except Failure as failure:
                     raise Failure(f"{variant}: {failure}") from None
-                words = run(driver, out, stdin=fields["input"]).split()
-                if words != expected and run(driver, module, stdin=fields["input"]).split() != expected:
-                    print(f"{case}: {variant}: not judged after {passes}: lavapipe gets the original wrong too")
-                    unjudged.append(case)
-                    continue
+                if args.interpret:
+                    words = run(TEPUI, "run", out, "--strict", *buffers).split()
+                else:
+                    words = run(driver, out, stdin=fields["input"]).split()
+                    if words != expected and run(driver, module, stdin=fields["input"]).split() != expected:
+                        print(f"{case}: {variant}: not judged after {passes}: lavapipe gets the original wrong too")
+                        unjudged.append(case)
+                        continue
                 if words != expected:
                     raise Failure(f"{variant}: after {passes}: {' '.join(words[:8])} ..., expected {fields['expect']}")
 

@@ -31,12 +31,14 @@ def main() -> int:
             command.add_argument("folder", type=Path)
         for name, default in options.items():
             flag = "--" + name.replace("_", "-")
-            if isinstance(default, list):
+            if default is False:
+                command.add_argument(flag, action="store_true")
+            elif isinstance(default, list):
                 command.add_argument(flag, nargs="+", default=default)
             else:
                 command.add_argument(flag, type=type(default), default=default)
 
-    add(cases, passes=["none", "prepare"])
+    add(cases, passes=["none", "prepare"], interpret=False)
     add(trips, share=0.9)
     add(indices, share=0.8)
     add(corpus, passes=["none", "prepare"])
