@@ -2,7 +2,7 @@
 //!
 //! Nothing here passes the end of a line unless its name says so.
 
-use crate::error::{Error, Place, Result, require};
+use crate::error::{Error, ErrorKind, Place, Result, require};
 use crate::mem::{HashIndex, Region, Vec, hash_words};
 
 #[derive(Clone, Copy)]
@@ -31,6 +31,20 @@ impl<'t> Lexer<'t> {
             }
         }
         Place::Text { line, column: (self.blame - start + 1) as u32 }
+    }
+
+    /// Places an error. Where the cursor has met a character that no token has, that is the cause.
+    pub fn explain(&self, error: Error) -> Error {
+        let message = match self.text[self.at..] {
+            _ if error.kind() != ErrorKind::Invalid || self.blame != self.at => None,
+            [0xC2, 0xA0, ..] => Some("a non-breaking space; use an ordinary one"),
+            [0x80..=0xFF, ..] => Some("a character that is not ASCII, outside a string or a comment"),
+            [0..=8 | 11 | 12 | 14..=31 | 127, ..] => {
+                Some("a control character or a zero byte, which cannot stand here")
+            }
+            _ => None,
+        };
+        message.map_or(error, Error::invalid).at(self.place())
     }
 
     /// The first byte of the next token. A comment and the end of the text count as the end of a line.

@@ -31,7 +31,8 @@ impl<'a> Module<'a> {
         }
         let (mut lexer, scratch) = (Lexer::new(text), arena.scratch());
         if !lexer.find_line() || !lexer.eat_word("tir") {
-            return Err(mistaken_input(text).unwrap_or_else(|| not_text_ir(text).at(lexer.place())));
+            let mistake = if lexer.eat_word("spirv") { None } else { mistaken_input(text) };
+            return Err(mistake.unwrap_or_else(|| not_text_ir(text).at(lexer.place())));
         }
         let mut parser = Parser {
             module: Module::new(arena, 0, 0),
@@ -47,7 +48,7 @@ impl<'a> Module<'a> {
             is_in_body: false,
             last_location: Location::NONE,
         };
-        parser.parse_module().map_err(|error| error.at(parser.lexer.place()))?;
+        parser.parse_module().map_err(|error| parser.lexer.explain(error))?;
         let mut module = parser.into_module();
         if module.select_entry(entry)? {
             module.remove_unused_functions()?;
