@@ -22,11 +22,17 @@ impl Function<'_> {
         }
         let mut stack = Stack::new(scratch, self.blocks.len())?;
         self.find_reachable(&mut stack)?;
-        self.order(&mut stack, true)?;
-        self.structure = self.check_structure(globals, scratch)?;
-        if self.structure == Structure::Unstructured {
+        // Without its dangling hints a function may be structured after all. A second round finds none.
+        loop {
+            self.order(&mut stack, true)?;
+            self.structure = self.check_structure(globals, scratch)?;
+            if self.structure != Structure::Unstructured {
+                break;
+            }
             self.order(&mut stack, false)?;
-            self.drop_dangling_hints();
+            if !self.drop_dangling_hints() {
+                break;
+            }
         }
         for position in (0..self.layout.len()).rev() {
             self.outgoing(self.layout[position]).rev().for_each(|edge| self.link(edge));
@@ -106,14 +112,18 @@ impl Function<'_> {
         Ok(())
     }
 
-    fn drop_dangling_hints(&mut self) {
+    /// Returns whether there were any.
+    fn drop_dangling_hints(&mut self) -> bool {
+        let mut has_dropped = false;
         for position in 0..self.layout.len() {
             let block = self.layout[position];
             let named = [self[block].merge, self[block].continue_target];
             if named.iter().any(|&other| self.blocks.get(other).is_some_and(|other| !other.is_reachable)) {
                 self[block].clear_merge();
+                has_dropped = true;
             }
             (self[block].construct, self[block].is_in_continue) = (Block::NONE, false);
         }
+        has_dropped
     }
 }
