@@ -1,0 +1,192 @@
+//! Differential tests: a random program must give the same output after any passes, and after a round trip.
+//!
+//! A failure is shrunk, and printed as text IR with the passes that break it. `TEPUI_EFFORT` multiplies the
+//! number of programs, `TEPUI_SEED` is the first, and `TEPUI_KEEP` names a folder to write them to.
+
+#![cfg(all(feature = "heap", feature = "interp"))]
+
+mod assembler;
+mod choices;
+mod program;
+mod statements;
+mod values;
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::panic::catch_unwind;
+use std::path::Path;
+
+use tepui::{Arena, Buffer, Entry, Module, Pass, RunOptions};
+
+use choices::Choices;
+use program::{INPUT_WORDS, INVOCATIONS, Program, Style, generate};
+
+const RUNS: usize = 2;
+
+#[test]
+fn each_pass_keeps_the_meaning() {
+    for seed in seeds(0, 60) {
+        try_program(seed, &Pass::ALL.iter().map(|&pass| vec![pass]).collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn sequences_of_passes_keep_the_meaning() {
+    for seed in seeds(1 << 32, 100) {
+        let mut choices = Choices::new(!seed, &BTreeSet::new());
+        try_program(seed, &[(0..2 + choices.below(7)).map(|_| choices.pick(Pass::ALL)).collect()]);
+    }
+}
+
+/// Programs whose output were always the same would let any pass through.
+#[test]
+fn outputs_depend_on_the_input_and_the_invocation() {
+    let is_telling = |&seed: &u64| {
+        let (program, arena) = (generate(seed, &BTreeSet::new()), Arena::on_heap());
+        let outputs = outputs(&Module::read_spirv(&arena, &program.words, Entry::All).unwrap(), seed).unwrap();
+        outputs[0] != outputs[1] && outputs[0].iter().any(|&word| word != outputs[0][0])
+    };
+    assert!((0..40).filter(is_telling).count() >= 30);
+}
+
+fn seeds(base: u64, quick: u64) -> Range<u64> {
+    let setting = |name| std::env::var(name).ok().map(|number| number.parse::<u64>().expect(name));
+    let first = setting("TEPUI_SEED").unwrap_or(base);
+    first..first + quick * setting("TEPUI_EFFORT").unwrap_or(1)
+}
+
+fn try_program(seed: u64, pipelines: &[Vec<Pass>]) {
+    let program = generate(seed, &BTreeSet::new());
+    if let Some(folder) = std::env::var_os("TEPUI_KEEP") {
+        let bytes: Vec<u8> = program.words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        std::fs::write(Path::new(&folder).join(format!("{:?}-{seed}.spv", program.style)), bytes).unwrap();
+    }
+    if let Some((passes, _)) = first_failure(&program, seed, pipelines) {
+        panic!("{}", shrink(seed, passes));
+    }
+}
+
+/// The first pipeline that breaks the program, and how. It is empty if the program itself does not run.
+fn first_failure(program: &Program, seed: u64, pipelines: &[Vec<Pass>]) -> Option<(Vec<Pass>, String)> {
+    let arena = Arena::on_heap();
+    let expected = match read(&arena, &program.words).and_then(|module| outputs(&module, seed)) {
+        Ok(expected) => expected,
+        Err(why) => return Some((Vec::new(), why)),
+    };
+    pipelines.iter().find_map(|passes| {
+        let outcome = catch_unwind(|| compare(program, seed, passes, &expected));
+        let why = outcome.unwrap_or_else(|panic| {
+            let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            Err(format!("panic: {}", message.unwrap_or_default()))
+        });
+        why.err().map(|why| (passes.clone(), why))
+    })
+}
+
+fn compare(program: &Program, seed: u64, passes: &[Pass], expected: &Outputs) -> Result<(), String> {
+    let arena = Arena::on_heap();
+    let mut module = read(&arena, &program.words)?;
+    let mut must_be_writable = program.style != Style::Unstructured;
+    let mut last_text = String::new();
+    for &pass in passes {
+        let blame = |what: &'static str| move |why: String| format!("{what} {}: {why}", pass.name());
+        let done = module.run(pass).and_then(|_| module.verify());
+        done.map_err(|error| module.explain(error).to_string()).map_err(blame("in"))?;
+        must_be_writable |= matches!(pass, Pass::Structurize | Pass::Prepare);
+        let text = print(&module).map_err(blame("printing after"))?;
+        if text != last_text {
+            gives(&module, seed, expected).map_err(blame("after"))?;
+            through_text(&text, seed, expected).map_err(blame("through text after"))?;
+        }
+        if must_be_writable {
+            through_spirv(&module, seed, expected).map_err(blame("through SPIR-V after"))?;
+        }
+        last_text = text;
+    }
+    Ok(())
+}
+
+fn through_text(text: &str, seed: u64, expected: &Outputs) -> Result<(), String> {
+    let arena = Arena::on_heap();
+    let module = Module::parse(&arena, text.as_bytes(), Entry::All).map_err(|error| error.to_string())?;
+    if print(&module)? == text { gives(&module, seed, expected) } else { Err("the text prints differently".into()) }
+}
+
+fn through_spirv(module: &Module, seed: u64, expected: &Outputs) -> Result<(), String> {
+    let mut words = vec![0; module.write_spirv(&mut []).map_err(|error| error.to_string())?];
+    module.write_spirv(&mut words).map_err(|error| error.to_string())?;
+    gives(&read(&Arena::on_heap(), &words)?, seed, expected)
+}
+
+fn read<'a>(arena: &'a Arena<'a>, words: &[u32]) -> Result<Module<'a>, String> {
+    Module::read_spirv(arena, words, Entry::All).map_err(|error| error.to_string())
+}
+
+fn print(module: &Module) -> Result<String, String> {
+    let mut text = String::new();
+    module.print(&mut text).map(|()| text).map_err(|error| error.to_string())
+}
+
+type Outputs = [[u32; INVOCATIONS as usize]; RUNS];
+
+/// Mostly small numbers, so that comparisons go both ways.
+fn inputs(seed: u64) -> [[u32; INPUT_WORDS as usize]; RUNS] {
+    let mut choices = Choices::new(seed.rotate_left(17), &BTreeSet::new());
+    let mut word = |()| {
+        let any = choices.next() as u32;
+        choices.pick(&[any % 4, any % 8, any % 8, (any % 4).wrapping_neg(), any])
+    };
+    [(); RUNS].map(|()| [(); INPUT_WORDS as usize].map(&mut word))
+}
+
+fn outputs(module: &Module, seed: u64) -> Result<Outputs, String> {
+    let (mut outputs, mut options) = (Outputs::default(), RunOptions::default());
+    (options.is_strict, options.step_limit) = (true, 50_000_000);
+    for (mut input, output) in inputs(seed).into_iter().zip(&mut outputs) {
+        let buffers = [Buffer::new(0, 0, &mut input), Buffer::new(0, 1, output)];
+        module.interpret(buffers, &options).map_err(|error| error.to_string())?;
+    }
+    Ok(outputs)
+}
+
+fn gives(module: &Module, seed: u64, expected: &Outputs) -> Result<(), String> {
+    let found = outputs(module, seed)?;
+    if found == *expected { Ok(()) } else { Err(format!("the outputs are {found:?}, not {expected:?}")) }
+}
+
+/// Drops passes and cuts parts of the program for as long as it still fails, and describes what is left.
+fn shrink(seed: u64, mut passes: Vec<Pass>) -> String {
+    let failure = |cut: &BTreeSet<u64>, passes: &[Pass]| {
+        let failure = first_failure(&generate(seed, cut), seed, &[passes.to_vec()]);
+        failure.filter(|(blamed, _)| blamed == passes).map(|(_, why)| why)
+    };
+    let (mut cut, mut has_shrunk) = (BTreeSet::new(), true);
+    while std::mem::take(&mut has_shrunk) {
+        for index in (0..passes.len()).rev() {
+            let fewer = [&passes[..index], &passes[index + 1..]].concat();
+            if failure(&cut, &fewer).is_some() {
+                (passes, has_shrunk) = (fewer, true);
+            }
+        }
+        let (mut program, mut next) = (generate(seed, &cut), 0);
+        while let Some(&part) = program.parts.get(next) {
+            cut.insert(part);
+            if failure(&cut, &passes).is_some() {
+                (program, has_shrunk) = (generate(seed, &cut), true);
+            } else {
+                cut.remove(&part);
+                next += 1;
+            }
+        }
+    }
+    let text = read(&Arena::on_heap(), &generate(seed, &cut).words).and_then(|module| print(&module));
+    let names: Vec<&str> = passes.iter().map(|pass| pass.name()).collect();
+    let inputs = inputs(seed).map(|words| words.map(|word| word.to_string()).join(","));
+    format!(
+        "seed {seed}, --passes {}: {}\n--input 0:0={}\n{}",
+        names.join(","),
+        failure(&cut, &passes).unwrap_or_default(),
+        inputs.join("\n--input 0:0="),
+        text.unwrap_or_else(|why| why),
+    )
+}
