@@ -49,7 +49,11 @@ pub(super) struct Layouts<'m> {
 
 impl<'m> Layouts<'m> {
     pub fn new(globals: &'m Globals<'m>, region: Region<'m>) -> Result<Self> {
-        Ok(Self { globals, types: Vec::filled(region, globals.len(), Layout::default())?, members: Vec::new(region) })
+        let mut types = Vec::with_capacity(region, globals.len())?;
+        // A pointer that is declared forward is a part of other types before its own turn comes.
+        let cells = |ty| if globals.is_pointer(ty) { POINTER_CELLS } else { 0 };
+        types.extend(globals.values().map(|ty| Layout { cells: cells(ty), ..Layout::default() }))?;
+        Ok(Self { globals, types, members: Vec::new(region) })
     }
 
     /// Lays out a type after its parts. An array's length is given, since specialization may decide it.
@@ -76,9 +80,7 @@ impl<'m> Layouts<'m> {
         let (globals, first, mut cells) = (self.globals, self.members.len(), 0u32);
         for &member in globals.operands(ty) {
             self.members.push(Member { first_cell: cells, ..Member::default() })?;
-            // A pointer that is declared forward has no layout yet.
-            cells =
-                cells.saturating_add(if globals.is_pointer(member) { POINTER_CELLS } else { self.of(member).cells });
+            cells = cells.saturating_add(self.of(member).cells);
         }
         for note in globals.each_note(globals[ty].notes).filter(|note| note.opcode == opcode::MEMBER_DECORATE) {
             let word = |index: usize| globals.list(note.operands).get(index).map_or(0, |&it| globals.word(it));

@@ -59,6 +59,7 @@ fn try_program(seed: u64, pipelines: &[Vec<Pass>]) {
     let program = generate(seed, &BTreeSet::new());
     if let Some(folder) = std::env::var_os("TEPUI_KEEP") {
         let bytes: Vec<u8> = program.words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        std::fs::create_dir_all(&folder).unwrap();
         std::fs::write(Path::new(&folder).join(format!("{:?}-{seed}.spv", program.style)), bytes).unwrap();
     }
     if let Some((passes, _)) = first_failure(&program, seed, pipelines) {
