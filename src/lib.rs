@@ -37,7 +37,7 @@ pub use facts::{Facts, IndexFacts, LoopFacts, SourceLine, Use, ValueRange};
 pub use interp::{Buffer, RunError, RunOptions};
 pub use ir::{Entry, Module};
 pub use mem::Arena;
-pub use pass::{Number, Pass};
+pub use pass::{Number, Options, Pass};
 
 /// What `tepui-ffi` needs to keep its own tables in an arena. It is no part of the API, and may change.
 #[doc(hidden)]

@@ -9,7 +9,7 @@ use clap::Args;
 use serde_json::{Value, json};
 use tepui::{Arena, Entry, IndexFacts, LoopFacts, Module, Pass, SourceLine, Trips};
 
-use crate::input::{Input, Options, explained, run_passes};
+use crate::input::{Input, Options, explained};
 
 /// Run prepare, then show each loop's trip count and each index that may be out of bounds
 ///
@@ -38,7 +38,7 @@ impl Analyze {
 
     fn analyze(&self, arena: &Arena, input: &Input, options: &Options) -> Result<()> {
         let mut module = options.read(arena, input, Entry::All)?;
-        run_passes(&mut module, &[Pass::Prepare])?;
+        options.run_passes(&mut module, &[Pass::Prepare])?;
         let reports = module.defined_functions().map(|function| Report::new(&module, function));
         let reports: Vec<Report> = explained(&module, reports.collect())?;
         let mut out = BufWriter::new(std::io::stdout().lock());

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use tepui::{Arena, Entry, Module, Pass};
 
-use crate::input::{Input, Options, explained, pass_parser, run_passes};
+use crate::input::{Input, Options, explained, pass_parser};
 
 /// Print each file's path, best time in microseconds and peak arena bytes, separated by tabs
 ///
@@ -50,10 +50,10 @@ impl Bench {
     fn job(&self, arena: &Arena, input: &Input, options: &Options) -> Result<()> {
         let mut module = options.read(arena, input, Entry::First)?;
         if !self.passes.is_empty() {
-            return run_passes(&mut module, &self.passes);
+            return options.run_passes(&mut module, &self.passes);
         }
         module.freeze_specializations()?;
-        run_passes(&mut module, &[Pass::Prepare])?;
+        options.run_passes(&mut module, &[Pass::Prepare])?;
         explained(&module, analyze(&module))
     }
 }

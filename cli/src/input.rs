@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
-use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
 use tepui::{Arena, Entry, Module, Number, Pass};
 
 const MAGIC: u32 = 0x0723_0203;
@@ -24,9 +24,35 @@ pub struct Options {
     /// Work in a fixed buffer of this size, not on the heap
     #[arg(long, global = true, value_name = "BYTES")]
     memory: Option<usize>,
+    /// Unroll no loop of more trips than this, unless it has the Unroll hint [default: 32]
+    #[arg(long, global = true, value_name = "N")]
+    unroll_trips: Option<u32>,
+    /// Unroll no loop whose instructions times trips come to more than this [default: 832]
+    #[arg(long, global = true, value_name = "N")]
+    unroll_cost: Option<u32>,
+    /// Lower indirect indices in these storage classes, comma-separated [default: function,private]
+    #[arg(long, global = true, value_name = "LIST", value_delimiter = ',')]
+    indirect_storage: Vec<Storage>,
+    /// Lower only indirect indices that choose from at most this many elements [default: 16]
+    #[arg(long, global = true, value_name = "N")]
+    indirect_elements: Option<u32>,
     /// The hardware to assume; generic is any that conforms
     #[arg(long, global = true, value_name = "NAME", value_parser = ["generic"], default_value = "generic")]
     target: String,
+}
+
+/// Storage classes, with their numbers in SPIR-V.
+#[derive(Clone, Copy, ValueEnum)]
+enum Storage {
+    UniformConstant = 0,
+    Input = 1,
+    Uniform = 2,
+    Output = 3,
+    Workgroup = 4,
+    Private = 6,
+    Function = 7,
+    PushConstant = 9,
+    StorageBuffer = 12,
 }
 
 fn parse_specialization(text: &str) -> Result<(u32, Number)> {
@@ -78,6 +104,20 @@ impl Options {
         work(&Arena::in_buffer(&mut buffer.spare_capacity_mut()[..size]))
     }
 
+    pub fn run_passes(&self, module: &mut Module, passes: &[Pass]) -> Result<()> {
+        let mut options = tepui::Options::default();
+        options.unroll_trips = self.unroll_trips.unwrap_or(options.unroll_trips);
+        options.unroll_cost = self.unroll_cost.unwrap_or(options.unroll_cost);
+        options.indirect_elements = self.indirect_elements.unwrap_or(options.indirect_elements);
+        let classes = self.indirect_storage.iter().map(|&class| 1 << class as u32).reduce(|all, class| all | class);
+        options.indirect_storage = classes.unwrap_or(options.indirect_storage);
+        for &pass in passes {
+            let result = module.run_with(pass, &options);
+            explained(module, result)?;
+        }
+        Ok(())
+    }
+
     /// Reads and specializes a module. Without `--entry`, it reads what `entry` says.
     pub fn read<'a>(&self, arena: &'a Arena<'a>, input: &Input, entry: Entry) -> Result<Module<'a>> {
         let entry = self.entry.as_deref().map_or(entry, Entry::Named);
@@ -100,12 +140,4 @@ impl Options {
 /// Names the function in an error that came from `module`.
 pub fn explained<T>(module: &Module, result: tepui::Result<T>) -> Result<T> {
     result.map_err(|error| anyhow!("{}", module.explain(error)))
-}
-
-pub fn run_passes(module: &mut Module, passes: &[Pass]) -> Result<()> {
-    for &pass in passes {
-        let result = module.run(pass);
-        explained(module, result)?;
-    }
-    Ok(())
 }

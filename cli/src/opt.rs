@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use tepui::{Entry, Module, Pass};
 
-use crate::input::{Input, Options, explained, pass_parser, run_passes};
+use crate::input::{Input, Options, explained, pass_parser};
 
 /// Run passes on a module and write the result
 #[derive(Args)]
@@ -32,7 +32,7 @@ impl Opt {
         let input = Input::load(&self.input)?;
         options.with_arena(|arena| {
             let mut module = options.read(arena, &input, Entry::All)?;
-            run_passes(&mut module, &self.passes)?;
+            options.run_passes(&mut module, &self.passes)?;
             explained(&module, module.verify().and_then(|()| self.encode(&module)))
         })
     }

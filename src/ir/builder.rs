@@ -28,6 +28,11 @@ impl<'b, 'g, 'f> Builder<'b, 'g, 'f> {
         Self { globals, function, block, next: Value::NONE, location: Location::NONE }
     }
 
+    /// Builds at the place in the source of `origin`.
+    pub fn for_source_of(self, origin: Value) -> Self {
+        Self { location: self.function[origin].location, ..self }
+    }
+
     /// Adds an instruction. `ty` is `NONE` if it has no result.
     pub fn add(&mut self, op: Op, ty: Type, operands: &[Value]) -> Result<Value> {
         let flags = self.globals.effects(op, operands, || self.function.type_of(self.globals, operands[0]));

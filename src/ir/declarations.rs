@@ -67,8 +67,7 @@ impl Marker<'_, '_> {
 
     fn mark_function(&mut self, function: &Function) -> Result {
         self.mark(&[function.global, function.signature])?;
-        let blocks = if function.has_body() { &function.layout[..] } else { &[Function::ENTRY] };
-        for &block in blocks {
+        for &block in function.blocks_in_use() {
             for value in function.params(block).iter().copied().chain(function.instructions(block)) {
                 self.mark(&[function[value].ty])?;
                 self.mark(function.operands(value))?;

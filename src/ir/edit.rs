@@ -3,7 +3,7 @@
 //! There are no use lists. `replace` leaves a forwarding address, and a pass follows those as it
 //! walks, or all at once with `resolve_all`. After changing edges, call `relayout`.
 
-use super::{BlockData, Edge, EdgeData, Flags, Function, List, Node, Type, Value};
+use super::{BlockData, Edge, EdgeData, Flags, Function, Globals, List, Node, Type, Value};
 use crate::error::{Error, Result};
 use crate::graph::Block;
 use crate::mem::{Region, Table};
@@ -208,6 +208,13 @@ impl Function<'_> {
         self.pool.resize(start + list.len as usize + more as usize, Value::NONE)?;
         self.pool.copy_within(list.range(), start);
         List::since(&self.pool, start)
+    }
+
+    /// Arguments for an edge that is never taken.
+    pub fn undefined_args(&mut self, globals: &mut Globals, target: Block) -> Result<List> {
+        let args = self.lengthened(self[target].params, 0)?;
+        args.range().try_for_each(|at| globals.undef(self[self.pool[at]].ty).map(|undef| self.pool[at] = undef))?;
+        Ok(args)
     }
 
     /// Drops a block's removed parameters, and their arguments.

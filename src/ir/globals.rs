@@ -105,6 +105,15 @@ impl<'a> Globals<'a> {
         self.strings.reserve_exact(string_bytes)
     }
 
+    /// Makes room for `globals` of those that `other` has, with all that describes them.
+    pub fn reserve_like(&mut self, other: &Globals, globals: usize) -> Result {
+        self.reserve(globals, other.strings.len())?;
+        self.pool.reserve_exact(other.pool.len())?;
+        self.wide_literals.reserve_exact(other.wide_literals.len())?;
+        self.notes.reserve_exact(other.notes.len())?;
+        self.locations.reserve_exact(other.locations.len())
+    }
+
     pub fn resize(&mut self, len: usize, blank: Global) -> Result {
         self.items.resize(len, blank)
     }

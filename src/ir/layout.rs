@@ -5,8 +5,8 @@
 
 use super::{Edge, Function, Globals, Structure};
 use crate::error::{Error, Result};
-use crate::graph::{Block, Cfg};
-use crate::mem::{Region, Stack};
+use crate::graph::{Block, Cfg, Dominators, Flow};
+use crate::mem::{Region, Stack, Vec};
 
 const UNPLACED: u32 = u32::MAX;
 
@@ -48,6 +48,25 @@ impl Function<'_> {
         } else {
             Err(Error::internal("a pass broke the structure"))
         }
+    }
+
+    /// `relayout`, after a change that keeps structure if there was any `before`.
+    pub fn relayout_keeping(&mut self, before: Structure, globals: &mut Globals, scratch: Region) -> Result {
+        if before == Structure::Structured {
+            self.relayout_structured(globals, scratch)
+        } else {
+            self.relayout(globals, scratch)
+        }
+    }
+
+    /// The reachable blocks in a preorder of the dominator tree, and that tree.
+    pub fn dominator_order<'s>(&self, scratch: Region<'s>) -> Result<(Vec<'s, Block>, Dominators<'s>)> {
+        let dominators = Dominators::new(&Flow::new(self, scratch)?, scratch)?;
+        let mut order = Vec::filled(scratch, dominators.subtree(Self::ENTRY).len(), Self::ENTRY)?;
+        for &block in self.layout.iter().filter(|&&block| self[block].is_reachable) {
+            order[dominators.subtree(block).start as usize] = block;
+        }
+        Ok((order, dominators))
     }
 
     /// Makes `incoming` work in a function that has not been laid out yet.

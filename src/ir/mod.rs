@@ -4,6 +4,7 @@
 //! SPIR-V's own form, and [`Function`]s, whose instructions are [`Node`]s in linked lists.
 
 mod builder;
+mod clone;
 mod constants;
 mod declarations;
 mod edit;
@@ -14,6 +15,8 @@ mod input;
 mod layout;
 mod module;
 mod notes;
+mod size;
+mod split;
 mod ssa;
 mod structure;
 mod types;
@@ -28,6 +31,7 @@ pub(crate) use input::mistaken_input;
 pub use module::Module;
 pub(crate) use module::{Directive, FunctionId, Section};
 pub(crate) use notes::{Location, LocationData, Note, NoteData};
+pub(crate) use size::Size;
 pub(crate) use ssa::FunctionSsa;
 pub(crate) use value::{List, Type, Value};
 pub(crate) use verify::{Fault, is_well_typed, verify_directive, verify_function, verify_global};

@@ -4,7 +4,7 @@ use core::fmt;
 
 use super::{Function, GlobalFlags, Globals, List, Type, Value};
 use crate::error::{Error, Place, Result};
-use crate::mem::{Arena, Handle, Table, Vec, handle};
+use crate::mem::{Arena, Handle, Region, Table, Vec, handle};
 use crate::op::InstructionSet;
 use crate::op::spv::{capability, debug, decoration, execution_mode, opcode};
 
@@ -68,7 +68,11 @@ const IMPORT: Value = Value::short(1);
 
 impl<'a> Module<'a> {
     pub(crate) fn new(arena: &'a Arena<'a>, version: u32, generator: u32) -> Self {
-        let (directives, globals, functions) = (Vec::new(arena.ir()), Globals::new(arena.ir()), Table::new(arena.ir()));
+        Self::in_region(arena, arena.ir(), version, generator)
+    }
+
+    pub(super) fn in_region(arena: &'a Arena<'a>, region: Region<'a>, version: u32, generator: u32) -> Self {
+        let (directives, globals, functions) = (Vec::new(region), Globals::new(region), Table::new(region));
         Self { arena, version, generator, directives, globals, functions, is_spoilt: false }
     }
 

@@ -121,6 +121,16 @@ impl<'buffer> Arena<'buffer> {
         self.peak.get()
     }
 
+    /// The bytes that are in use now.
+    pub fn used(&self) -> usize {
+        self.used.get()
+    }
+
+    /// The end of this arena that `region` is not, of whichever arena.
+    pub(crate) fn opposite(&self, region: Region) -> Region<'_> {
+        if region.end == End::Ir { self.scratch() } else { self.ir() }
+    }
+
     /// For what lives as long as the module.
     #[doc(hidden)]
     pub fn ir(&self) -> Region<'_> {

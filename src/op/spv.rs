@@ -114,6 +114,7 @@ pub(crate) mod decoration {
     pub const NO_SIGNED_WRAP: u32 = 4469;
     pub const NO_UNSIGNED_WRAP: u32 = 4470;
     pub const NON_UNIFORM: u32 = 5300;
+    pub const BLOCK: u32 = 2;
 }
 
 pub(crate) mod capability {
@@ -132,6 +133,13 @@ pub(crate) mod storage {
     pub const PRIVATE: u32 = 6;
     pub const FUNCTION: u32 = 7;
     pub const PHYSICAL_STORAGE_BUFFER: u32 = 5349;
+    pub const UNIFORM: u32 = 2;
+    pub const PUSH_CONSTANT: u32 = 9;
+}
+
+pub(crate) mod loop_control {
+    pub const UNROLL: u32 = 1;
+    pub const DONT_UNROLL: u32 = 2;
 }
 
 pub(crate) mod memory_access {

@@ -312,6 +312,16 @@ impl Op {
         (self as u8) < Op::Variable as u8
     }
 
+    /// Whether its two operands may change places. Floats are left out, since the order may choose a NaN's bits.
+    #[inline]
+    pub fn commutes(self) -> bool {
+        use Op::*;
+        matches!(
+            self,
+            IAdd | IMul | And | Or | Xor | IEq | INe | UMin | SMin | UMax | SMax | BoolEq | BoolNe | BoolOr | BoolAnd
+        )
+    }
+
     /// Whether it declares, points into or accesses memory.
     #[inline(always)]
     pub fn is_memory(self) -> bool {

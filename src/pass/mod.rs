@@ -1,19 +1,27 @@
 //! The passes, one a file, and the pipelines that are made of them.
 
+mod budget;
 mod call_graph;
+mod cse;
 mod dead_code;
 mod fold;
+mod gather;
 mod inline;
+mod lower_indices;
 mod lower_returns;
+mod options;
 mod privates;
 mod repair;
 mod sampled_images;
 mod simplify;
 mod specialize;
 mod structurize;
+mod unroll;
 mod variables;
 mod wrap_kills;
 
+use budget::Budget;
+pub use options::Options;
 pub use specialize::Number;
 
 use crate::error::{Place, Result};
@@ -40,6 +48,14 @@ pub enum Pass {
     Fold,
     /// Removes instructions, functions and declarations that nothing needs.
     DeadCode,
+    /// Unrolls the loops whose trip count is known or bounded, within the limits of [`Options`].
+    Unroll,
+    /// Turns loads and stores with indirect indices into trees of ifs, where [`Options`] says so.
+    LowerIndices,
+    /// Replaces an instruction by an equal one that dominates it.
+    CommonSubexpressions,
+    /// `Prepare`, then until nothing changes: unroll, lower indices, and remove common subexpressions and dead code.
+    Optimize,
 }
 
 impl Pass {
@@ -53,6 +69,10 @@ impl Pass {
         Self::VariablesToSsa,
         Self::Fold,
         Self::DeadCode,
+        Self::Unroll,
+        Self::LowerIndices,
+        Self::CommonSubexpressions,
+        Self::Optimize,
     ];
 
     /// Its name on the command line and in C.
@@ -66,6 +86,10 @@ impl Pass {
             Self::VariablesToSsa => "vars-to-ssa",
             Self::Fold => "fold",
             Self::DeadCode => "dce",
+            Self::Unroll => "unroll",
+            Self::LowerIndices => "lower-indices",
+            Self::CommonSubexpressions => "cse",
+            Self::Optimize => "optimize",
         }
     }
 
@@ -78,6 +102,11 @@ impl Pass {
 impl<'a> Module<'a> {
     /// Runs a pass, and returns whether it changed any code. If it fails, the module refuses further use.
     pub fn run(&mut self, pass: Pass) -> Result<bool> {
+        self.run_with(pass, &Options::default())
+    }
+
+    /// As [`Self::run`], with other options than the default.
+    pub fn run_with(&mut self, pass: Pass, options: &Options) -> Result<bool> {
         self.change(|module| {
             let changed = match pass {
                 Pass::None => false,
@@ -88,6 +117,13 @@ impl<'a> Module<'a> {
                 Pass::VariablesToSsa => variables::run(module)? | module.on_each_function(sampled_images::run)?,
                 Pass::Fold => specialize::fold_declarations(module)? | module.on_each_function(fold::run)?,
                 Pass::DeadCode => dead_code::run(module)?,
+                Pass::Unroll => unroll::run(module, options, &mut Budget::new(module))?,
+                Pass::LowerIndices => {
+                    lower_indices::run(module, options, &mut Budget::new(module))?
+                        | module.on_each_function(sampled_images::run)?
+                }
+                Pass::CommonSubexpressions => module.on_each_function(cse::run)?,
+                Pass::Optimize => optimize(module, options)?,
             };
             debug_assert_eq!(module.verify().err().filter(|error| error.kind() == crate::ErrorKind::Invalid), None);
             Ok(changed)
@@ -124,4 +160,23 @@ fn prepare(module: &mut Module) -> Result<bool> {
         | module.remove_unused_functions()?
         | dead_code::remove_declarations(module)?
         | module.on_each_function(sampled_images::run)?)
+}
+
+/// Real code settles in two or three rounds. The bound keeps the cost linear.
+const MOST_ROUNDS: usize = 12;
+
+fn optimize(module: &mut Module, options: &Options) -> Result<bool> {
+    let mut changed = prepare(module)?;
+    let mut budget = Budget::new(module);
+    for _ in 0..MOST_ROUNDS {
+        // Indices wait for unrolling, which makes many of them constant.
+        let has_grown = unroll::run(module, options, &mut budget)? || lower_indices::run(module, options, &mut budget)?;
+        let has_shrunk = (has_grown && simplify::run(module)?) | module.on_each_function(cse::run)?;
+        if !has_grown && !has_shrunk {
+            break;
+        }
+        simplify::run(module)?;
+        changed = true;
+    }
+    Ok(changed | dead_code::run(module)? | module.on_each_function(sampled_images::run)?)
 }

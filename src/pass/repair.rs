@@ -22,8 +22,20 @@ const ARGUMENTS_PER_ITEM: usize = 4;
 const OVERDRAFT: usize = 16;
 
 pub(super) fn run(globals: &mut Globals, function: &mut Function, scratch: Region) -> Result {
+    close_loops(globals, function, &Table::new(scratch), scratch)
+}
+
+/// Also makes each value that is used after its loop leave it as a parameter of the merge block, so that copies of
+/// the loop's body can pass their own. `merges` gives that block for each block of the loops, and `NONE` for others.
+pub(super) fn close_loops(
+    globals: &mut Globals,
+    function: &mut Function,
+    merges: &Table<Block, Block>,
+    scratch: Region,
+) -> Result {
     let dominators = Dominators::new(&Flow::new(function, scratch)?, scratch)?;
     let mut repair = Repair {
+        merges,
         jumps: Table::new(scratch),
         carriers: Map::new(scratch),
         params: Vec::new(scratch),
@@ -45,6 +57,7 @@ struct Repair<'r, 'g, 'f, 's> {
     globals: &'r mut Globals<'g>,
     function: &'r mut Function<'f>,
     dominators: Dominators<'s>,
+    merges: &'r Table<'r, Block, Block>,
     /// For each block its depth in the dominator tree, and an ancestor at a skew-binary distance.
     jumps: Table<'s, Block, (u32, Block)>,
     /// What stands for a value from the start of a block: a parameter, a load or undef.
@@ -61,10 +74,16 @@ struct Repair<'r, 'g, 'f, 's> {
 impl Repair<'_, '_, '_, '_> {
     #[inline(always)]
     fn is_cut_off(&self, value: Value, block: Block) -> bool {
-        self.function
-            .nodes
-            .get(value)
-            .is_some_and(|node| node.block != block && !self.dominators.dominates(node.block, block))
+        self.function.nodes.get(value).is_some_and(|node| {
+            node.block != block
+                && (!self.dominators.dominates(node.block, block) || self.merge_between(node.block, block).is_some())
+        })
+    }
+
+    /// The merge of the loop to close, if there is one that holds `home` but not `block`.
+    #[inline(always)]
+    fn merge_between(&self, home: Block, block: Block) -> Option<Block> {
+        self.merges.get(home)?.some().filter(|&merge| merge != self.merges[block])
     }
 
     fn repair_block(&mut self, block: Block) -> Result {
@@ -132,6 +151,7 @@ impl Repair<'_, '_, '_, '_> {
         {
             return self.globals.undef(node.ty);
         }
+        let closing = self.merge_between(node.block, block);
         self.find_jumps()?;
         let is_later = |block: &Block| self.function[*block].position > defined_at;
         while let Some(above) =
@@ -139,6 +159,7 @@ impl Repair<'_, '_, '_, '_> {
         {
             block = above;
         }
+        let block = closing.unwrap_or(block);
         if let Some(carrier) = self.carriers.get([value.0, block.0]) {
             return Ok(carrier);
         }

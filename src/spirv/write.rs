@@ -65,8 +65,7 @@ pub(super) struct Writer<'m> {
 
 /// Calls `visit` on all that has an id in a function: its place among the function's ids, its notes and its flags.
 fn each_local(function: &Function, mut visit: impl FnMut(usize, Note, Flags) -> Result) -> Result {
-    let blocks = if function.has_body() { &function.layout[..] } else { &[Function::ENTRY] };
-    for &block in blocks {
+    for &block in function.blocks_in_use() {
         if function.has_body() {
             visit(function.nodes.len() + block.index(), function[block].notes, Flags::empty())?;
         }

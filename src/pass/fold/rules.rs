@@ -72,8 +72,7 @@ impl Folder<'_, '_, '_, '_> {
     /// `x + 0`, `x & 0` and their like. No such rule holds for all floats.
     #[inline]
     fn identity(&self, op: Op, left: Value, right: Value) -> Option<Value> {
-        let commutes = matches!(op, Op::IAdd | Op::IMul | Op::And | Op::Or | Op::Xor | Op::BoolAnd | Op::BoolOr);
-        let (other, constant) = if commutes && right.is_local() { (right, left) } else { (left, right) };
+        let (other, constant) = if op.commutes() && right.is_local() { (right, left) } else { (left, right) };
         let ones = self.globals.shape(constant)?.scalar.mask();
         let (neutral, absorbing) = match op {
             Op::IAdd | Op::ISub | Op::Xor | Op::Shl | Op::UShr | Op::SShr => (0, None),

@@ -3,52 +3,11 @@
 use crate::error::Result;
 use crate::graph::Block;
 use crate::ir::{
-    Builder, Flags, Function, FunctionId, Globals, List, Location, LocationData, Module, Node, Structure, Type, Value,
+    Builder, Flags, Function, FunctionId, Globals, List, Location, LocationData, Module, Node, Size, Type, Value,
 };
 use crate::mem::{Table, Vec};
 use crate::op::Op;
 use crate::op::spv::{decoration, storage};
-
-/// How many items a piece of code takes in each of a function's tables. Sums saturate.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Size {
-    nodes: u32,
-    operands: u32,
-    blocks: u32,
-    edges: u32,
-}
-
-impl Size {
-    /// What one copy adds to its caller.
-    pub fn of_copy(function: &Function) -> Self {
-        let mut size = Self { blocks: function.layout.len() as u32 - 1, ..Self::default() };
-        for &block in function.layout.iter() {
-            let data = &function[block];
-            size.nodes += data.params.len;
-            size.operands += data.params.len + data.control.len;
-            size.edges += data.edges.len;
-            function.outgoing(block).for_each(|edge| size.operands += function[edge].args.len);
-            for value in function.instructions(block) {
-                size.nodes += 1;
-                size.operands += function[value].operands().len;
-            }
-        }
-        size
-    }
-
-    pub fn plus(self, other: Self) -> Self {
-        Self {
-            nodes: self.nodes.saturating_add(other.nodes),
-            operands: self.operands.saturating_add(other.operands),
-            blocks: self.blocks.saturating_add(other.blocks),
-            edges: self.edges.saturating_add(other.edges),
-        }
-    }
-
-    pub fn total(self) -> usize {
-        self.nodes.saturating_add(self.operands) as usize
-    }
-}
 
 /// Expands the calls of `root`, which is out of the module meanwhile, and those that they bring.
 pub(super) fn expand<'a>(
@@ -59,12 +18,9 @@ pub(super) fn expand<'a>(
 ) -> Result {
     let (scratch, structure) = (module.arena.scratch(), root.structure);
     // The passes that follow add a little more.
-    let with_room = |count: u32, present: usize| count as usize + (count as usize + present) / 8;
-    let (nodes, operands) = (root.nodes.len(), root.pool.len());
-    root.nodes.reserve_exact(with_room(growth.nodes, nodes))?;
-    root.pool.reserve_exact(with_room(growth.operands, operands))?;
-    root.blocks.reserve_exact(growth.blocks as usize + 4)?;
-    root.edges.reserve_exact(growth.edges as usize + 4)?;
+    let spare = |growth: u32, present: usize| (growth + present as u32) / 8;
+    let (nodes, operands) = (spare(growth.nodes, root.nodes.len()), spare(growth.operands, root.pool.len()));
+    root.reserve(growth.plus(Size { nodes, operands, blocks: 4, edges: 4 }))?;
     let mut expander = Expander {
         values: Table::filled(
             scratch,
@@ -91,11 +47,8 @@ pub(super) fn expand<'a>(
         }
     }
     drop(expander);
-    root.blocks.keys().for_each(|block| root.claim(block, root[block].first));
-    match structure {
-        Structure::Structured => root.relayout_structured(&mut module.globals, scratch)?,
-        _ => root.relayout(&mut module.globals, scratch)?,
-    }
+    root.claim_all();
+    root.relayout_keeping(structure, &mut module.globals, scratch)?;
     root.resolve_all();
     Ok(())
 }
@@ -168,47 +121,16 @@ impl Expander<'_, '_> {
 
     /// The callee's entry goes on from the call's block, and the block of its return goes on with the call's tail.
     fn make_blocks(&mut self, call: Value, callee: &Function, end: Option<Block>) -> Result {
-        if end != Some(Function::ENTRY) && self.root[self.root[call].block].is_loop_header() {
-            self.empty_loop_header(self.root[call].block)?;
-        }
-        let head = self.root[call].block;
-        self.blocks[Function::ENTRY] = head;
         for &block in &callee.layout[1..] {
             self.blocks[block] = self.root.add_block()?;
         }
-        if end != Some(Function::ENTRY) {
-            let tail = end.map_or_else(|| self.root.add_block(), |end| Ok(self.blocks[end]))?;
-            self.root.move_tail(head, call, tail);
-            self.root.move_merge(head, tail);
-            self.root[call].block = tail;
-        }
-        Ok(())
-    }
-
-    /// Moves the code of a loop's header to a block of its own, which can be split.
-    fn empty_loop_header(&mut self, header: Block) -> Result {
-        let (body, root) = (self.root.add_block()?, &mut *self.root);
-        root.move_tail(header, root[header].first, body);
-        root.claim(body, root[body].first);
-        root.jump(header, body, List::EMPTY)?;
-        let back_edges = root.outgoing(body).filter(|&edge| root[edge].to == header).count();
-        if root[header].continue_target == header && back_edges > 0 {
-            // Otherwise the callee would land in the continue construct.
-            let latch = root.add_block()?;
-            let mut args = List::EMPTY;
-            for edge in root.outgoing(body) {
-                if root[edge].to == header {
-                    (root[edge].to, args) = (latch, core::mem::take(&mut root[edge].args));
-                }
+        self.blocks[Function::ENTRY] = match end {
+            Some(Function::ENTRY) => self.root[call].block,
+            _ => {
+                let tail = end.map_or_else(|| self.root.add_block(), |end| Ok(self.blocks[end]))?;
+                self.root.split_before(call, tail)?
             }
-            root.jump(latch, header, args)?;
-            root[header].continue_target = latch;
-        }
-        // A loop's header may branch two ways into the loop. Another block needs a merge for that.
-        let exits = [root[header].merge, root[header].continue_target];
-        if root.outgoing(body).filter(|&edge| !exits.contains(&root[edge].to)).count() == 2 {
-            root[body].merge = root.add_block()?;
-        }
+        };
         Ok(())
     }
 

@@ -9,12 +9,12 @@
 
 mod expand;
 
-use expand::{Size, expand};
+use expand::expand;
 
 use super::call_graph::CallGraph;
 use super::{lower_returns, simplify, wrap_kills};
 use crate::error::{Error, Place, Result};
-use crate::ir::{Function, FunctionId, Module, Value};
+use crate::ir::{Function, FunctionId, Module, Size, Value};
 use crate::mem::Table;
 
 /// Inlining may add this many instructions and operands, and `GROWTH` for each that the module has.
@@ -99,7 +99,7 @@ fn measure<'s>(
             growths[id] = callees.fold(Size::default(), |sum, callee| sum.plus(wholes[callee]));
         }
         if usages[id].is_inlined {
-            wholes[id] = Size::of_copy(function).plus(growths[id]);
+            wholes[id] = Size { blocks: function.layout.len() as u32 - 1, ..function.size() }.plus(growths[id]);
         }
         if usages[id].is_root {
             let error = Error::limit("inlining its calls would make it too large").at(Place::Function(id.0));

@@ -19,7 +19,6 @@ mod scan;
 
 use super::privates::Privates;
 use crate::error::Result;
-use crate::graph::{Block, Dominators, Flow};
 use crate::ir::{Function, Globals, Module, Value};
 use crate::mem::{Region, Vec};
 use crate::op::Op;
@@ -62,20 +61,10 @@ pub(super) fn promote<'f>(
     if !has_variable && privates.is_none_or(|privates| privates.iter().next().is_none()) {
         return Ok(promotion);
     }
-    let (order, dominators) = dominator_order(function, scratch)?;
+    let (order, dominators) = function.dominator_order(scratch)?;
     let mut uses = scan::scan(globals, function, privates, (&order, &dominators), &mut promotion.obstacles, scratch)?;
     uses.tree.decide(globals, scratch)?;
     let phis = phis::place(function, &uses, &dominators, scratch)?;
     promotion.has_changed = rename::rename(globals, function, &uses, &phis, (&order, &dominators), scratch)?;
     Ok(promotion)
-}
-
-/// The reachable blocks in a preorder of the dominator tree, and that tree.
-fn dominator_order<'s>(function: &Function, scratch: Region<'s>) -> Result<(Vec<'s, Block>, Dominators<'s>)> {
-    let dominators = Dominators::new(&Flow::new(function, scratch)?, scratch)?;
-    let mut order = Vec::filled(scratch, dominators.subtree(Function::ENTRY).len(), Function::ENTRY)?;
-    for &block in function.layout.iter().filter(|&&block| function[block].is_reachable) {
-        order[dominators.subtree(block).start as usize] = block;
-    }
-    Ok((order, dominators))
 }

@@ -1,0 +1,99 @@
+//! Replaces an instruction by an equal one that dominates it.
+//!
+//! It takes what depends on its operands alone: arithmetic, composites, access chains, and loads from memory that
+//! nothing can write. Two are equal only with the same decorations. One walk in dominator order, with a hash table.
+
+use crate::error::Result;
+use crate::ir::{Flags, Function, Globals, Node, Note, Type, Value};
+use crate::mem::{HashIndex, Region, Vec};
+use crate::op::Op;
+use crate::op::spv::{decoration, opcode, storage};
+
+/// The built-ins from `NumWorkgroups` to `LocalInvocationIndex`. Some others change while a shader runs.
+const STEADY_BUILT_INS: core::ops::RangeInclusive<u32> = 24..=29;
+const LONGEST_CHAIN: usize = 16;
+
+pub(super) fn run(globals: &mut Globals, function: &mut Function, scratch: Region) -> Result<bool> {
+    let (order, dominators) = function.dominator_order(scratch)?;
+    let count = function.all_instructions().filter(|&value| is_candidate(&function[value])).count();
+    // The table holds places in `leaders`, where a later instruction takes over from one that dominates no more.
+    let (mut leaders, mut table): (Vec<Value>, HashIndex<u32>) =
+        (Vec::with_capacity(scratch, count)?, HashIndex::new(scratch));
+    table.reserve(count)?;
+    let mut changed = false;
+    for &block in order.iter() {
+        let mut next = function[block].first;
+        while let Some(&node) = function.nodes.get(next) {
+            let value = core::mem::replace(&mut next, node.next());
+            function.resolve_list(node.operands());
+            if !is_candidate(&node) || !is_repeatable(globals, function, value) {
+                continue;
+            }
+            let mut operands = function.operands(value);
+            let sorted;
+            if let (true, &[left, right]) = (node.op.commutes(), operands) {
+                sorted = [left.min(right), left.max(right)];
+                operands = &sorted;
+            }
+            let hash = globals.hash(node.op as u16, node.ty, operands);
+            match table.find(hash, |place| are_equal(globals, function, leaders[place as usize], value)) {
+                Some(place) if dominators.dominates(function[leaders[place as usize]].block, block) => {
+                    function.replace(value, leaders[place as usize]);
+                    changed = true;
+                }
+                Some(place) => leaders[place as usize] = value,
+                None => table.insert(hash, leaders.len() as u32).and_then(|()| leaders.push(value))?,
+            }
+        }
+    }
+    if changed {
+        function.resolve_all();
+    }
+    Ok(changed)
+}
+
+fn is_candidate(node: &Node) -> bool {
+    node.flags.contains(Flags::REMOVABLE)
+        && node.op != Op::Variable
+        && (node.op != Op::Opaque || node.flags.contains(Flags::MATH))
+}
+
+fn is_repeatable(globals: &Globals, function: &Function, value: Value) -> bool {
+    match function[value].op {
+        Op::Load => is_read_only(globals, function, function.operands(value)[0]),
+        _ => function.opaque_opcode(value) != opcode::SAMPLED_IMAGE,
+    }
+}
+
+fn is_read_only(globals: &Globals, function: &Function, pointer: Value) -> bool {
+    let base = |&pointer: &Value| {
+        matches!(function.op(pointer), Op::Access | Op::InBoundsAccess).then(|| function.operands(pointer)[0])
+    };
+    let root = core::iter::successors(Some(pointer), base).take(LONGEST_CHAIN).last();
+    let Some(variable) = root.and_then(|root| globals.get(root)).filter(|root| root.opcode == opcode::VARIABLE) else {
+        return false;
+    };
+    let has = |notes: Note, decoration| globals.decoration(notes, decoration);
+    match globals.storage_class(variable.ty) {
+        Some(storage::UNIFORM_CONSTANT | storage::PUSH_CONSTANT) => true,
+        Some(storage::INPUT) => {
+            has(variable.notes, decoration::BUILT_IN).is_none_or(|it| STEADY_BUILT_INS.contains(&globals.word(it[0])))
+        }
+        // Before SPIR-V 1.3 a storage buffer is in this class too, as a `BufferBlock`.
+        Some(storage::UNIFORM) => {
+            let element = |&ty: &Type| globals.member(ty, 0).filter(|_| globals.opcode(ty) != opcode::TYPE_STRUCT);
+            let block = core::iter::successors(globals.pointee(variable.ty), element).take(LONGEST_CHAIN).last();
+            block.is_some_and(|block| has(globals[block].notes, decoration::BLOCK).is_some())
+        }
+        _ => false,
+    }
+}
+
+fn are_equal(globals: &Globals, function: &Function, left: Value, right: Value) -> bool {
+    let (a, b) = (&function[left], &function[right]);
+    let is_bare = |node: &Node| globals.each_note(node.notes).all(|note| note.opcode == opcode::NAME);
+    let (left, right) = (function.operands(left), function.operands(right));
+    (a.op, a.ty, a.flags - Flags::NON_UNIFORM) == (b.op, b.ty, b.flags - Flags::NON_UNIFORM)
+        && (globals.same_operands(left, right) || a.op.commutes() && left.iter().eq(right.iter().rev()))
+        && (a.notes == b.notes || is_bare(a) && is_bare(b))
+}

@@ -1,0 +1,91 @@
+//! Unrolls loops whose trip count is known or bounded, innermost first.
+//!
+//! A round works on all the loops that `choose` picks, none of which lies in another:
+//!
+//! 1. Their continues are gathered, so that an iteration runs straight into the next.
+//! 2. `copy` makes the iterations. The loop now runs once, and its breaks still leave it.
+//! 3. Folding removes the exits that the counts decide.
+//! 4. The breaks that are left are gathered into ifs, and the loop is dissolved.
+//!
+//! Code on a break path is copied with its iteration, so the same invocations run it together. A loop that never
+//! reaches its continue block goes by the last step alone. It structurizes first where it must.
+
+mod choose;
+mod copy;
+
+use choose::Choices;
+
+use super::budget::Budget;
+use super::gather::{self, Goal};
+use super::{Options, fold, structurize};
+use crate::error::Result;
+use crate::graph::Block;
+use crate::ir::{Function, Globals, Module};
+use crate::mem::{Region, Vec};
+use crate::op::Op;
+
+/// A round takes one level of a nest, and the budgets of the inner levels multiply.
+const MOST_ROUNDS: usize = 8;
+
+pub(super) fn run(module: &mut Module, options: &Options, budget: &mut Budget) -> Result<bool> {
+    let mut changed = module.on_each_function(structurize::run)?;
+    for id in module.functions.keys() {
+        for _ in 0..MOST_ROUNDS {
+            let choices = choose::choose(module, id, options, budget)?;
+            if choices.loops.is_empty() {
+                break;
+            }
+            module.on_function(id, |globals, function, scratch| unroll(globals, function, &choices, scratch))?;
+            changed = true;
+        }
+    }
+    Ok(changed)
+}
+
+fn unroll(globals: &mut Globals, function: &mut Function, choices: &Choices, scratch: Region) -> Result {
+    let headers = || choices.loops.iter().map(|chosen| chosen.header);
+    headers().try_for_each(|header| isolate(function, header))?;
+    function.relayout_structured(globals, scratch)?;
+
+    let mut goals = Vec::with_capacity(scratch, choices.loops.len())?;
+    let continues = headers().map(|header| Goal { header, target: function[header].continue_target });
+    goals.extend(continues.filter(|goal| goal.target != goal.header && !is_gathered(function, goal)))?;
+    if !goals.is_empty() {
+        gather::run(globals, function, &goals, scratch)?;
+    }
+
+    copy::run(globals, function, choices, scratch)?;
+    fold::run(globals, function, scratch)?;
+
+    goals.clear();
+    let standing = headers().filter(|&header| function[header].is_reachable && function[header].is_loop_header());
+    goals.extend(standing.map(|header| Goal { header, target: function[header].merge }))?;
+    if !goals.is_empty() {
+        gather::run(globals, function, &goals, scratch)?;
+        goals.iter().for_each(|goal| function[goal.header].clear_merge());
+        function.relayout_structured(globals, scratch)?;
+        fold::run(globals, function, scratch)?;
+    }
+    Ok(())
+}
+
+/// Gives a loop a header that only jumps, and a merge block that does nothing else.
+fn isolate(function: &mut Function, header: Block) -> Result {
+    let (merge, old) = (function.add_passage(function[header].merge)?, function[header].merge);
+    let mut next = function.first_incoming(old);
+    while let Some(edge) = next {
+        next = function.next_incoming(edge);
+        if function[edge].to == old && function[function[edge].from].position < function[old].position {
+            function[edge].to = merge;
+        }
+    }
+    function[header].merge = merge;
+    function.empty_loop_header(header)
+}
+
+fn is_gathered(function: &Function, goal: &Goal) -> bool {
+    let mut sources =
+        function.incoming(goal.target).filter(|&edge| !function.is_back_edge(edge)).map(|edge| function[edge].from);
+    let is_plain = |source| function.terminator(source) == Op::Jump && function[source].construct == goal.header;
+    sources.next().is_none_or(is_plain) && sources.next().is_none()
+}
