@@ -26,7 +26,7 @@ typedef struct {
 #define TEST(function) {#function, function}
 
 /* Each list ends with a null name. */
-extern const test context_tests[], module_tests[], analysis_tests[];
+extern const test context_tests[], module_tests[], analysis_tests[], interpreter_tests[];
 
 /* examples/blur.spv */
 extern spirv blur;

@@ -58,7 +58,13 @@ impl Patterns {
             let enumeration = self.enumerations.iter().position(|name| name == kind);
             let slots = match (kind, enumeration) {
                 ("IdResultType" | "IdResult", _) => String::new(),
-                (_, Some(number)) => format!("ENUM+{number}"),
+                (_, Some(number)) => {
+                    if number == 0 {
+                        "ENUM".into()
+                    } else {
+                        format!("ENUM+{number}")
+                    }
+                }
                 ("LiteralString", _) => "STRING".into(),
                 ("LiteralContextDependentNumber", _) => "LITERAL REPEAT LITERAL".into(),
                 ("DebugOperation", _) => "LITERAL REPEAT LITERAL".into(),

@@ -29,7 +29,7 @@ pub(crate) struct State {
     pub subject: tepui_module,
     /// The last failure, with its subject, which can name the function that it concerns.
     failure: (Failure, tepui_module),
-    message: Message,
+    pub message: Message,
 }
 
 /// How a context gets its memory.
@@ -138,6 +138,13 @@ pub unsafe extern "C" fn tepui_context_peak_memory(context: *const tepui_context
     if context.is_null() { 0 } else { unsafe { (*context).arena.peak() } }
 }
 
+/// The bytes that are in use now, without the context itself. Zero for null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_context_used_memory(context: *const tepui_context) -> usize {
+    // SAFETY: the context is null or live.
+    if context.is_null() { 0 } else { unsafe { (*context).arena.used() } }
+}
+
 /// The cause and the place of the last failure in this context, in English, or "" if there was none.
 ///
 /// It is never null, and lasts until the next call with the context.
@@ -145,12 +152,13 @@ pub unsafe extern "C" fn tepui_context_peak_memory(context: *const tepui_context
 pub unsafe extern "C" fn tepui_context_message(context: *mut tepui_context) -> *const c_char {
     // SAFETY: the context is null or live.
     let Ok(state) = (unsafe { state_of(context) }) else { return c"the context is null".as_ptr() };
-    state.message.len = 0;
     // Writing fails only where the message is cut short.
     let _ = match (state.failure.0, state.modules.get(state.failure.1.key())) {
-        (Failure::Core(error), Ok(module)) => write!(state.message, "{}", module.explain(error)),
-        (Failure::Core(error), _) => write!(state.message, "{error}"),
-        (Failure::Call(_, message), _) => state.message.write_str(message),
+        (Failure::Core(error), Ok(module)) => write!(state.message.cleared(), "{}", module.explain(error)),
+        (Failure::Core(error), _) => write!(state.message.cleared(), "{error}"),
+        (Failure::Call(_, message), _) => state.message.cleared().write_str(message),
+        #[cfg(feature = "interp")]
+        (Failure::Written(_), _) => Ok(()),
     };
     state.message.bytes[state.message.len] = 0;
     state.message.bytes.as_ptr().cast()
@@ -189,10 +197,17 @@ pub(crate) unsafe fn call(context: *mut tepui_context, work: impl FnOnce(&mut St
     done.map_or_else(Failure::status, |()| TEPUI_OK)
 }
 
-struct Message {
+pub(crate) struct Message {
     bytes: [u8; 256],
     /// Leaves room for the zero.
     len: usize,
+}
+
+impl Message {
+    pub fn cleared(&mut self) -> &mut Self {
+        self.len = 0;
+        self
+    }
 }
 
 impl Write for Message {

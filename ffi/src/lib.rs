@@ -17,6 +17,9 @@ mod module;
 
 mod analysis;
 
+#[cfg(feature = "interp")]
+mod interpreter;
+
 mod handles;
 mod pointers;
 #[cfg(panic = "abort")]

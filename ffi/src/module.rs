@@ -2,10 +2,10 @@
 
 use core::ffi::c_char;
 
-use tepui::{Entry, Module, Number, Pass};
+use tepui::{Entry, Module, Number, Options, Pass};
 
 use crate::context::{State, call, tepui_context};
-use crate::pointers::{self, Growable, Out};
+use crate::pointers::{self, Growable, Out, set_unless_zero};
 use crate::status::*;
 
 /// A shader, a kernel or a library. Its fields mean nothing to the caller.
@@ -67,8 +67,8 @@ pub const TEPUI_MODULE_FIRST_ENTRY: u64 = 1;
 unsafe fn entry<'a>(options: *const tepui_module_options) -> Result<Entry<'a>> {
     // SAFETY: the caller answers for it.
     let options = unsafe { pointers::options(options)? };
+    pointers::check_flags(options.flags, TEPUI_MODULE_FIRST_ENTRY)?;
     match options.flags {
-        2.. => Err(Failure::argument("a flag is unknown")),
         // SAFETY: as above.
         _ if !options.entry_name.is_null() => unsafe { pointers::string(options.entry_name).map(Entry::Named) },
         TEPUI_MODULE_FIRST_ENTRY => Ok(Entry::First),
@@ -92,6 +92,41 @@ pub unsafe extern "C" fn tepui_module_read(
             state.add_module(Out::new(module)?, || Module::read_spirv(arena, words, entry))
         })
     }
+}
+
+/// Copies a module, or with `options` one function and what it uses, into `target`, which may be `context` itself.
+///
+/// `options` may be null. `copy` is a handle of `target`, and so is the message of a failure.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_module_clone(
+    context: *mut tepui_context,
+    module: tepui_module,
+    options: *const tepui_module_options,
+    target: *mut tepui_context,
+    copy: *mut tepui_module,
+) -> tepui_status {
+    let mut source = Err(Failure::argument("a pointer is null"));
+    // SAFETY: the pointers are as the header says. The source keeps its address while another module is added.
+    unsafe {
+        call(context, |state| {
+            source = state.module(module).map(core::ptr::from_ref);
+            Ok(())
+        });
+        call(target, |state| {
+            let (source, entry, arena) = (&*source?, entry(options)?, state.arena);
+            state.add_module(Out::new(copy)?, || source.clone_into(arena, entry))
+        })
+    }
+}
+
+/// Gives back the memory of what passes have removed from a module, unless a newer module lies above it.
+///
+/// It needs room for one copy meanwhile, and leaves the module as it was if there is none. The module's analyses
+/// go stale.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_module_compact(context: *mut tepui_context, module: tepui_module) -> tepui_status {
+    // SAFETY: the context is null or live.
+    unsafe { call(context, |state| Ok(state.module_mut(module)?.compact()?)) }
 }
 
 /// Frees a module and its analyses. Memory is reused once what was made after it has gone too.
@@ -127,21 +162,59 @@ pub unsafe extern "C" fn tepui_module_freeze_specializations(
     unsafe { call(context, |state| Ok(state.module_mut(module)?.freeze_specializations()?)) }
 }
 
+/// Limits for the passes that make code larger.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct tepui_pass_options {
+    /// `sizeof(tepui_pass_options)`.
+    pub size: usize,
+    /// The most trips of a loop that is unrolled without a hint. The default is 32.
+    pub unroll_trips: u32,
+    /// The most that such a loop's instructions times its trips may come to. The default is 832.
+    pub unroll_cost: u32,
+    /// The storage classes whose indirect indices are lowered: bit n stands for the class that SPIR-V numbers n.
+    /// The default is Private and Function.
+    pub indirect_storage: u64,
+    /// The most elements that the indirect indices of a lowered access may choose from. The default is 16, and 1
+    /// all but turns lowering off.
+    pub indirect_elements: u32,
+    /// Zero.
+    pub reserved: u32,
+}
+
+// SAFETY: it holds only numbers.
+unsafe impl Growable for tepui_pass_options {}
+
+impl tepui_pass_options {
+    fn over_defaults(self) -> Result<Options> {
+        pointers::check_reserved(self.reserved)?;
+        let mut options = Options::default();
+        set_unless_zero(&mut options.unroll_trips, self.unroll_trips);
+        set_unless_zero(&mut options.unroll_cost, self.unroll_cost);
+        set_unless_zero(&mut options.indirect_storage, self.indirect_storage);
+        set_unless_zero(&mut options.indirect_elements, self.indirect_elements);
+        Ok(options)
+    }
+}
+
 /// Runs a pass or a pipeline by the name that `tepui opt --passes` takes, such as "prepare".
 ///
-/// `changed` may be null. The module's analyses go stale. If the pass itself fails, the module can only be destroyed.
+/// `options` and `changed` may be null. The module's analyses go stale. If the pass itself fails, the module can
+/// only be destroyed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tepui_module_run_pass(
     context: *mut tepui_context,
     module: tepui_module,
     name: *const c_char,
+    options: *const tepui_pass_options,
     changed: *mut bool,
 ) -> tepui_status {
     // SAFETY: the pointers are as the header says.
     unsafe {
         call(context, |state| {
             let pass = Pass::named(pointers::string(name)?).ok_or(Failure::argument("no pass has that name"))?;
-            let has_changed = state.module_mut(module)?.run(pass)?;
+            let options = pointers::options(options)?.over_defaults()?;
+            let has_changed = state.module_mut(module)?.run_with(pass, &options)?;
             Out::new(changed).into_iter().for_each(|out| out.set(has_changed));
             Ok(())
         })

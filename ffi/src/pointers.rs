@@ -7,6 +7,8 @@ use crate::status::{Failure, Result, TEPUI_ERROR_UNSUPPORTED};
 
 const NULL: Failure = Failure::argument("a pointer is null");
 
+const LATER_OPTION: Failure = Failure::Call(TEPUI_ERROR_UNSUPPORTED, "an option of a later version is set");
+
 /// A place for a result, checked before the work is done.
 pub(crate) struct Out<T>(NonNull<T>);
 
@@ -53,10 +55,26 @@ pub(crate) unsafe fn options<T: Growable>(pointer: *const T) -> Result<T> {
             let size = declared_size(pointer)?;
             pointer.cast::<u8>().copy_to_nonoverlapping((&raw mut options).cast(), size.min(size_of::<T>()));
             if (size_of::<T>()..size).any(|at| pointer.cast::<u8>().add(at).read() != 0) {
-                return Err(Failure::Call(TEPUI_ERROR_UNSUPPORTED, "an option of a later version is set"));
+                return Err(LATER_OPTION);
             }
         }
         Ok(options)
+    }
+}
+
+/// A field that fills padding, and that a later version may use.
+pub(crate) fn check_reserved(field: u32) -> Result {
+    if field == 0 { Ok(()) } else { Err(LATER_OPTION) }
+}
+
+pub(crate) fn check_flags(flags: u64, known: u64) -> Result {
+    if flags & !known == 0 { Ok(()) } else { Err(Failure::argument("a flag is unknown")) }
+}
+
+/// Zero means the default.
+pub(crate) fn set_unless_zero<T: Default + PartialEq>(option: &mut T, value: T) {
+    if value != T::default() {
+        *option = value;
     }
 }
 

@@ -29,6 +29,9 @@ pub const TEPUI_ERROR_INTERNAL: tepui_status = 8;
 pub(crate) enum Failure {
     Core(Error),
     Call(tepui_status, &'static str),
+    /// Its message is in the context already.
+    #[cfg(feature = "interp")]
+    Written(tepui_status),
 }
 
 pub(crate) type Result<T = ()> = core::result::Result<T, Failure>;
@@ -41,6 +44,8 @@ impl Failure {
     pub fn status(self) -> tepui_status {
         match self {
             Self::Call(status, _) => status,
+            #[cfg(feature = "interp")]
+            Self::Written(status) => status,
             Self::Core(error) => match error.kind() {
                 ErrorKind::OutOfMemory => TEPUI_ERROR_OUT_OF_MEMORY,
                 ErrorKind::Invalid => TEPUI_ERROR_INVALID,

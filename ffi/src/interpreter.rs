@@ -1,0 +1,82 @@
+//! Runs a module in the reference interpreter.
+
+use core::fmt::Write;
+
+use tepui::{Buffer, RunOptions};
+
+use crate::context::{call, tepui_context};
+use crate::module::tepui_module;
+use crate::pointers::{self, Growable, set_unless_zero};
+use crate::status::*;
+
+/// As a set: the push constants.
+pub const TEPUI_PUSH_CONSTANTS: u32 = 0xFFFF_FFFF;
+
+/// Words that a shader reads and writes in place. Several at one binding are the elements of an array.
+#[repr(C)]
+pub struct tepui_buffer {
+    /// The descriptor set, or `TEPUI_PUSH_CONSTANTS`.
+    pub set: u32,
+    pub binding: u32,
+    /// They may overlap no other buffer's.
+    pub words: *mut u32,
+    pub word_count: usize,
+}
+
+/// It is an error that a branch, an address or a buffer depends on an undefined value. Otherwise that is zero.
+pub const TEPUI_RUN_STRICT: u32 = 1;
+
+/// How a shader is run.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct tepui_run_options {
+    /// `sizeof(tepui_run_options)`.
+    pub size: usize,
+    /// A power of two up to 128. The default is 8.
+    pub subgroup_size: u32,
+    /// `TEPUI_RUN_` flags.
+    pub flags: u32,
+    /// The work after which the run fails with `TEPUI_ERROR_LIMIT`. The default is 500 million.
+    pub step_limit: u64,
+}
+
+// SAFETY: it holds only numbers.
+unsafe impl Growable for tepui_run_options {}
+
+/// Runs one workgroup of the first entry point, with specialization constants at their defaults.
+///
+/// `options` may be null. Undefined behaviour, such as an access out of range, gives `TEPUI_ERROR_INVALID`, and an
+/// instruction that the interpreter does not know `TEPUI_ERROR_UNSUPPORTED`. The buffers then hold what was written
+/// until that point.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_module_interpret(
+    context: *mut tepui_context,
+    module: tepui_module,
+    buffers: *const tepui_buffer,
+    buffer_count: usize,
+    options: *const tepui_run_options,
+) -> tepui_status {
+    // SAFETY: the pointers are as the header says.
+    unsafe {
+        call(context, |state| {
+            let (buffers, given) = (pointers::array(buffers, buffer_count)?, pointers::options(options)?);
+            let mut options = RunOptions::default();
+            pointers::check_flags(given.flags.into(), TEPUI_RUN_STRICT.into())?;
+            options.is_strict = given.flags == TEPUI_RUN_STRICT;
+            set_unless_zero(&mut options.subgroup_size, given.subgroup_size);
+            set_unless_zero(&mut options.step_limit, given.step_limit);
+            let lend = |buffer: &tepui_buffer| {
+                pointers::array_mut(buffer.words, buffer.word_count).map(|words| match buffer.set {
+                    TEPUI_PUSH_CONSTANTS => Buffer::push_constants(words),
+                    set => Buffer::new(set, buffer.binding, words),
+                })
+            };
+            buffers.iter().try_for_each(|buffer| lend(buffer).map(|_| ()))?;
+            state.modules.get(module.key())?.interpret(buffers.iter().flat_map(lend), &options).map_err(|error| {
+                // Writing fails only where the message is cut short.
+                let _ = write!(state.message.cleared(), "{error}");
+                Failure::Written(Failure::Core(error.error()).status())
+            })
+        })
+    }
+}
