@@ -67,6 +67,16 @@
 #define TEPUI_ANY_BLOCK 4294967295
 
 /**
+ * As a set: the push constants.
+ */
+#define TEPUI_PUSH_CONSTANTS 4294967295
+
+/**
+ * It is an error that a branch, an address or a buffer depends on an undefined value. Otherwise that is zero.
+ */
+#define TEPUI_RUN_STRICT 1
+
+/**
  * Owns modules and analyses, and the memory that they use.
  */
 typedef struct tepui_context tepui_context;
@@ -123,6 +133,38 @@ typedef struct tepui_module {
   uint32_t index;
   uint32_t generation;
 } tepui_module;
+
+/**
+ * Limits for the passes that make code larger.
+ */
+typedef struct tepui_pass_options {
+  /**
+   * `sizeof(tepui_pass_options)`.
+   */
+  size_t size;
+  /**
+   * The most trips of a loop that is unrolled without a hint. The default is 32.
+   */
+  uint32_t unroll_trips;
+  /**
+   * The most that such a loop's instructions times its trips may come to. The default is 832.
+   */
+  uint32_t unroll_cost;
+  /**
+   * The storage classes whose indirect indices are lowered: bit n stands for the class that SPIR-V numbers n.
+   * The default is Private and Function.
+   */
+  uint64_t indirect_storage;
+  /**
+   * The most elements that the indirect indices of a lowered access may choose from. The default is 16, and 1
+   * all but turns lowering off.
+   */
+  uint32_t indirect_elements;
+  /**
+   * Zero.
+   */
+  uint32_t reserved;
+} tepui_pass_options;
 
 /**
  * What can be proved of one function. It goes stale when its module changes. Its fields mean nothing to the caller.
@@ -280,6 +322,44 @@ typedef struct tepui_range {
 } tepui_range;
 
 /**
+ * Words that a shader reads and writes in place. Several at one binding are the elements of an array.
+ */
+typedef struct tepui_buffer {
+  /**
+   * The descriptor set, or `TEPUI_PUSH_CONSTANTS`.
+   */
+  uint32_t set;
+  uint32_t binding;
+  /**
+   * They may overlap no other buffer's.
+   */
+  uint32_t *words;
+  size_t word_count;
+} tepui_buffer;
+
+/**
+ * How a shader is run.
+ */
+typedef struct tepui_run_options {
+  /**
+   * `sizeof(tepui_run_options)`.
+   */
+  size_t size;
+  /**
+   * A power of two up to 128. The default is 8.
+   */
+  uint32_t subgroup_size;
+  /**
+   * `TEPUI_RUN_` flags.
+   */
+  uint32_t flags;
+  /**
+   * The work after which the run fails with `TEPUI_ERROR_LIMIT`. The default is 500 million.
+   */
+  uint64_t step_limit;
+} tepui_run_options;
+
+/**
  * The call did its work.
  */
 #define TEPUI_OK 0
@@ -355,6 +435,11 @@ tepui_status tepui_context_reset(struct tepui_context *context);
 size_t tepui_context_peak_memory(const struct tepui_context *context);
 
 /**
+ * The bytes that are in use now, without the context itself. Zero for null.
+ */
+size_t tepui_context_used_memory(const struct tepui_context *context);
+
+/**
  * The cause and the place of the last failure in this context, in English, or "" if there was none.
  *
  * It is never null, and lasts until the next call with the context.
@@ -369,6 +454,26 @@ tepui_status tepui_module_read(struct tepui_context *context,
                                size_t word_count,
                                const struct tepui_module_options *options,
                                struct tepui_module *module);
+
+/**
+ * Copies a module, or with `options` one function and what it uses, into `target`, which may be `context` itself.
+ *
+ * `options` may be null. `copy` is a handle of `target`, and so is the message of a failure.
+ */
+tepui_status tepui_module_clone(struct tepui_context *context,
+                                struct tepui_module module,
+                                const struct tepui_module_options *options,
+                                struct tepui_context *target,
+                                struct tepui_module *copy);
+
+/**
+ * Gives back the memory of what passes have removed from a module, unless a newer module lies above it.
+ *
+ * It needs room for one copy meanwhile, and leaves the module as it was if there is none. The module's analyses
+ * go stale.
+ */
+tepui_status tepui_module_compact(struct tepui_context *context,
+                                  struct tepui_module module);
 
 /**
  * Frees a module and its analyses. Memory is reused once what was made after it has gone too.
@@ -393,11 +498,13 @@ tepui_status tepui_module_freeze_specializations(struct tepui_context *context, 
 /**
  * Runs a pass or a pipeline by the name that `tepui opt --passes` takes, such as "prepare".
  *
- * `changed` may be null. The module's analyses go stale. If the pass itself fails, the module can only be destroyed.
+ * `options` and `changed` may be null. The module's analyses go stale. If the pass itself fails, the module can
+ * only be destroyed.
  */
 tepui_status tepui_module_run_pass(struct tepui_context *context,
                                    struct tepui_module module,
                                    const char *name,
+                                   const struct tepui_pass_options *options,
                                    bool *changed);
 
 /**
@@ -496,6 +603,19 @@ tepui_status tepui_analysis_get_range(struct tepui_context *context,
                                       uint32_t component,
                                       uint32_t block,
                                       struct tepui_range *result);
+
+/**
+ * Runs one workgroup of the first entry point, with specialization constants at their defaults.
+ *
+ * `options` may be null. Undefined behaviour, such as an access out of range, gives `TEPUI_ERROR_INVALID`, and an
+ * instruction that the interpreter does not know `TEPUI_ERROR_UNSUPPORTED`. The buffers then hold what was written
+ * until that point.
+ */
+tepui_status tepui_module_interpret(struct tepui_context *context,
+                                    struct tepui_module module,
+                                    const struct tepui_buffer *buffers,
+                                    size_t buffer_count,
+                                    const struct tepui_run_options *options);
 
 /**
  * Not defined by Tepui: the host may define it. It is called on a fault in Tepui that no status can report,
