@@ -96,7 +96,7 @@ impl<'m> Report<'m> {
                 Trips::Max(count) => json!({ "kind": "max", "count": count }),
                 Trips::Unknown => json!({ "kind": "unknown" }),
             };
-            json!({ "trips": trips, "header": found.header, "source": source(found.source) })
+            json!({ "trips": trips, "header": found.header, "limiting_exit": found.limiting_exit, "source": source(found.source) })
         });
         let each = self.indices.iter().map(|found| {
             json!({

@@ -60,11 +60,15 @@ impl<S: Ssa> Plain<'_, '_, S> {
             let Some(next) = pending.pop() else { return Ok(true) };
             let next = self.identity(next)?;
             let may_be = match self.inside(of, next) {
-                // An inexact float operation may be computed in one way here and in another there.
-                Some(node) if node.full_width_op().is_some() && !node.operand.1 => {
-                    pending.extend_from_slice(&node.inputs[..node.arity.into()]).is_ok()
+                Some(Node { rule: Rule::Leaf, inputs, .. }) => {
+                    let fixed_in = inputs[0].as_lane().and_then(|lane| self.ssa.fixed_in(lane));
+                    fixed_in.is_some_and(|block| !self.control.loops.contains(of, block))
                 }
-                Some(_) => false,
+                Some(node) => {
+                    node.full_width_op().is_some()
+                        && self.is_always_defined(&node)?
+                        && pending.extend_from_slice(&node.inputs[..node.arity.into()]).is_ok()
+                }
                 None => self.solve(next)? != Range::Undefined,
             };
             if !may_be {

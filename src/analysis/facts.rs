@@ -72,6 +72,10 @@ impl<'a> Facts<'a> {
         Self { pool: Vec::new(region) }
     }
 
+    pub fn reserve(&mut self, words: usize) -> Result {
+        self.pool.reserve_exact(words)
+    }
+
     #[inline]
     pub fn constant(&mut self, scalar: Scalar, bits: u64) -> Result<Fact> {
         let payload = bits >> payload_shift(scalar);
@@ -104,7 +108,7 @@ impl<'a> Facts<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn load(&self, fact: Fact) -> Range {
         let scalar = decode(fact.0);
         match fact.0 & 0xF000_0000 {
@@ -116,6 +120,7 @@ impl<'a> Facts<'a> {
         }
     }
 
+    #[inline(never)]
     fn load_pooled(&self, place: usize) -> Range {
         let header = self.pool[place];
         let scalar = decode(header);
@@ -139,11 +144,13 @@ impl<'a> Facts<'a> {
     }
 
     /// The low words come first, and then the high words if there are any.
-    #[inline]
+    #[inline(always)]
     fn numbers<const N: usize>(&self, scalar: Scalar, place: usize) -> [u64; N] {
-        let words = &self.pool[place + 1..];
-        let (low, high) = (&words[..N], if scalar.bits > 32 { &words[N..2 * N] } else { &[0; N][..] });
-        core::array::from_fn(|index| u64::from(high[index]) << 32 | u64::from(low[index]))
+        let low = &self.pool[place + 1..place + 1 + N];
+        if scalar.bits <= 32 {
+            return core::array::from_fn(|index| low[index].into());
+        }
+        core::array::from_fn(|index| u64::from(self.pool[place + 1 + N + index]) << 32 | u64::from(low[index]))
     }
 
     #[inline]

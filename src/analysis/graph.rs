@@ -39,9 +39,9 @@ pub(super) struct Store<'a> {
     pub guards: Guards<'a>,
     pub modes: [FloatMode; 3],
     /// The node or the fact for each value's first lane. Once another lane is asked for, it is instead the place
-    /// in `more_slots` where all of the value's lanes are.
+    /// past the first `value_count` where all of the value's lanes are.
     slots: Vec<'a, Input>,
-    more_slots: Vec<'a, Input>,
+    value_count: u32,
 }
 
 // No node has so high a number.
@@ -51,14 +51,20 @@ const VACANT: Input = Input(2 * ELSEWHERE - 1);
 const NO_SUCH_LANE: &str = "an operand is no lane of the function";
 
 impl<'a> Store<'a> {
-    /// It takes no memory before the first query.
     pub fn new(region: Region<'a>, modes: [FloatMode; 3]) -> Self {
         let (nodes, facts, guards) = (Table::new(region), Facts::new(region), Guards::new(region));
-        Self { region, nodes, facts, guards, modes, slots: Vec::new(region), more_slots: Vec::new(region) }
+        Self { region, nodes, facts, guards, modes, slots: Vec::new(region), value_count: 0 }
+    }
+
+    /// A table that grows leaves its old memory behind. These are the proportions of typical shaders.
+    pub fn reserve(&mut self, operations: usize) -> Result {
+        self.nodes.reserve_exact(2 * operations)?;
+        self.facts.reserve(2 * operations)?;
+        self.guards.reserve(operations / 2)
     }
 
     /// The range of a fact or of a solved node.
-    #[inline]
+    #[inline(always)]
     pub fn range(&self, input: Input) -> Range {
         self.facts.load(self.fact(input).unwrap_or(Fact::UNDEFINED))
     }
@@ -84,7 +90,7 @@ pub(super) struct Graph<'g, 'a, S, C> {
 
 impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
     /// A term as an input that has not been looked up.
-    #[inline]
+    #[inline(always)]
     pub fn input(&mut self, term: Term) -> Result<Input> {
         Ok(match term {
             Term::Lane(lane) => {
@@ -100,10 +106,9 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
     }
 
     /// The value that a term stands for: a fact, or the node of its definition.
-    #[inline]
+    #[inline(always)]
     pub fn identify(&mut self, term: Term) -> Result<Input> {
-        let input = self.input(term)?;
-        self.identity(input)
+        if let Term::Lane(lane) = term { self.look_up(lane) } else { self.input(term) }
     }
 
     /// The same for any input, whatever guards it.
@@ -122,8 +127,14 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
     }
 
     /// One input of a node, under the guards that hold where it is used.
-    #[inline]
+    #[inline(never)]
     pub fn resolve(&mut self, id: NodeId, place: usize) -> Result<Input> {
+        self.resolve_inline(id, place)
+    }
+
+    /// The same, for the solver's inner loop.
+    #[inline(always)]
+    pub fn resolve_inline(&mut self, id: NodeId, place: usize) -> Result<Input> {
         let node = &self.store.nodes[id];
         let Some(lane) = node.inputs[place].as_lane() else { return Ok(node.inputs[place]) };
         let (rule, block, last_edge) = (node.rule, node.block, node.inputs[LAST_EDGE].0 as usize);
@@ -137,7 +148,7 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
         Ok(guarded)
     }
 
-    #[inline]
+    #[inline(always)]
     fn look_up(&mut self, lane: Lane) -> Result<Input> {
         match self.store.slots.get(lane.value as usize) {
             Some(&found) if lane.component == 0 && (found.0 < ELSEWHERE || found.as_fact().is_some()) => Ok(found),
@@ -146,16 +157,18 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
     }
 
     /// Follows aliases to a definition. Their slots hold the path, until a second walk puts the answer in each.
+    #[inline(never)]
     fn look_up_slowly(&mut self, first: Lane) -> Result<Input> {
         let mut lane = first;
         let found = loop {
-            let known = *self.slot(lane)?;
+            let place = self.slot(lane)?;
+            let known = self.store.slots[place];
             if known != VACANT {
                 require(known.as_lane().is_none(), "a value is an alias of itself")?;
                 break known;
             }
             let found = self.add_definition(lane)?;
-            *self.slot(lane)? = found;
+            self.store.slots[place] = found;
             match found.as_lane() {
                 Some(next) => lane = next,
                 None => break found,
@@ -163,41 +176,45 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
         };
         let mut alias = Some(first).filter(|&first| first != lane);
         while let Some(lane) = alias {
-            alias = core::mem::replace(self.slot(lane)?, found).as_lane();
+            let place = self.slot(lane)?;
+            alias = core::mem::replace(&mut self.store.slots[place], found).as_lane();
         }
         Ok(found)
     }
 
-    #[inline]
-    fn slot(&mut self, lane: Lane) -> Result<&mut Input> {
-        let value = lane.value as usize;
-        if self.store.slots.get(value).is_none_or(|first| lane.component != 0 && !is_elsewhere(*first)) {
-            self.make_slots(lane)?;
+    /// Where in `slots` a lane's is.
+    #[inline(always)]
+    fn slot(&mut self, lane: Lane) -> Result<usize> {
+        match self.store.slots.get(lane.value as usize).filter(|_| lane.value < self.store.value_count) {
+            Some(&first) if is_elsewhere(first) => {
+                let place = (first.0 ^ ELSEWHERE) as usize + usize::from(lane.component);
+                require(place < self.store.slots.len(), NO_SUCH_LANE).map(|()| place)
+            }
+            Some(_) if lane.component == 0 => Ok(lane.value as usize),
+            _ => self.make_slot(lane),
         }
-        let first = self.store.slots[value];
-        if !is_elsewhere(first) {
-            return Ok(&mut self.store.slots[value]);
-        }
-        let place = (first.0 ^ ELSEWHERE) as usize + usize::from(lane.component);
-        self.store.more_slots.get_mut(place).ok_or(Error::invalid(NO_SUCH_LANE))
     }
 
-    fn make_slots(&mut self, lane: Lane) -> Result {
+    #[inline(never)]
+    fn make_slot(&mut self, lane: Lane) -> Result<usize> {
         let (store, count) = (&mut *self.store, self.ssa.value_count());
-        if count > Lane::MOST_VALUES || store.more_slots.len() + 2 * Lane::MOST_PER_VALUE > ELSEWHERE as usize {
+        if count > Lane::MOST_VALUES || store.slots.len() + 2 * Lane::MOST_PER_VALUE > ELSEWHERE as usize {
             return Err(Error::limit("a function has more than 2^25 values, or too many components, to analyze"));
         }
-        if store.slots.len() < count {
+        if store.slots.is_empty() {
+            store.slots.reserve_exact(count + 64 + store.nodes.capacity() / 2)?;
             store.slots.resize(count, VACANT)?;
+            store.value_count = count as u32;
         }
-        let first = store.slots.get_mut(lane.value as usize).ok_or(Error::invalid(NO_SUCH_LANE))?;
-        if lane.component != 0 {
-            let (start, lanes) = (store.more_slots.len(), self.ssa.lane_count(lane.value));
-            require((usize::from(lane.component) + 1..=Lane::MOST_PER_VALUE).contains(&lanes), NO_SUCH_LANE)?;
-            store.more_slots.resize(start + lanes, VACANT)?;
-            store.more_slots[start] = core::mem::replace(first, Input(ELSEWHERE | start as u32));
+        require(lane.value < store.value_count, NO_SUCH_LANE)?;
+        if lane.component == 0 {
+            return Ok(lane.value as usize);
         }
-        Ok(())
+        let (start, lanes) = (store.slots.len(), self.ssa.lane_count(lane.value));
+        require((usize::from(lane.component) + 1..=Lane::MOST_PER_VALUE).contains(&lanes), NO_SUCH_LANE)?;
+        store.slots.resize(start + lanes, VACANT)?;
+        store.slots[start] = core::mem::replace(&mut store.slots[lane.value as usize], Input(ELSEWHERE | start as u32));
+        Ok(start + usize::from(lane.component))
     }
 
     /// The lane's node, or what it is an alias of.
@@ -210,22 +227,22 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
             {
                 return Ok(Fact::EMPTY.into());
             }
-            Definition::Operation { block, op, precision, result, operand, operands } => {
+            Definition::Operation { block, op, precision, result, operand, ref operands, arity } => {
                 let mut inputs = [Fact::EMPTY.into(); 4];
-                for (input, &term) in inputs.iter_mut().zip(&operands) {
+                for (input, &term) in inputs.iter_mut().zip(operands).take(arity.into()) {
                     *input = self.input(term)?;
                 }
-                let node = Node::new(Rule::Operation(op, precision), block, result, operands.len() as u8, inputs);
+                let node = Node::new(Rule::Operation(op, precision), block, result, arity.clamp(1, 4), inputs);
                 return self.add(Node { operand: (operand.bits, operand.kind == Kind::Float), ..node });
             }
             Definition::Phi(block, scalar) if block != self.ssa.entry() => return self.add_phi(lane, block, scalar),
             Definition::Phi(block, scalar) | Definition::Unknown(block, scalar) => (block, scalar, Fact::any(scalar)),
-            Definition::Bounded(block, scalar, range) => (block, scalar, self.store.facts.store(&range)?),
+            Definition::Bounded(block, scalar, ref range) => (block, scalar, self.store.facts.store(range)?),
         };
-        self.add(Node { state: fact.into(), ..Node::new(Rule::Leaf, block, scalar, 0, [fact.into(); 4]) })
+        self.add(Node { state: fact.into(), ..Node::new(Rule::Leaf, block, scalar, 0, [Input::lane(lane); 4]) })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, node: Node) -> Result<Input> {
         Ok(self.store.nodes.add(node)?.into())
     }

@@ -18,7 +18,7 @@ use super::{Choice, Precision, Range, Ssa, Term};
 use crate::error::Result;
 use crate::graph::{Block, Predecessor};
 use crate::mem::{Region, Table, Vec};
-use crate::op::{Kind, Op};
+use crate::op::Op;
 
 /// From `point` on, until the next change, `node` stands for the value.
 #[derive(Clone, Copy)]
@@ -51,7 +51,12 @@ impl<'a> Guards<'a> {
         Self { changes: Vec::new(region), blocks: Table::new(region), top_bit: 0 }
     }
 
+    pub fn reserve(&mut self, changes: usize) -> Result {
+        self.changes.reserve_exact(changes)
+    }
+
     /// The node of the last change at or before `point`.
+    #[inline(never)]
     fn find(&self, root: u32, point: u32) -> Option<Input> {
         let (mut best, mut next, mut bit): (Option<&Change>, _, _) = (None, root, self.top_bit);
         // The last subtree passed whose points are all lower. Its highest may be the answer.
@@ -96,7 +101,7 @@ impl<'a> Guards<'a> {
 
 impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
     /// What stands for a value in a reachable block.
-    #[inline]
+    #[inline(always)]
     pub fn guarded_in(&mut self, value: Input, block: Block) -> Result<Input> {
         if self.store.guards.blocks.get(block).is_none_or(|state| state.indexed == 0) {
             self.index_block(block)?;
@@ -108,6 +113,7 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
     }
 
     /// What stands for a value on an edge, where a phi takes it.
+    #[inline(never)]
     pub fn guarded_on_edge(&mut self, value: Input, edge: Predecessor) -> Result<Input> {
         let in_block = self.guarded_in(value, edge.block)?;
         if value.as_fact().is_some() || self.ssa.successor_count(edge.block) != 2 {
@@ -125,6 +131,7 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
     }
 
     /// What stands for a value that a select takes when its condition is `truth`.
+    #[inline(never)]
     pub fn guarded_as_arm(&mut self, value: Input, select: NodeId, truth: bool) -> Result<Input> {
         let Node { block, scalar, inputs, .. } = self.store.nodes[select];
         let mut guarded = self.guarded_in(value, block)?;
@@ -143,8 +150,10 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
         Ok(guarded)
     }
 
+    #[inline]
     fn guarded_at(&self, value: Input, point: u32) -> Input {
-        self.store.node(value).and_then(|node| self.store.guards.find(node.guards, point)).unwrap_or(value)
+        let root = self.store.node(value).map(|node| node.guards).filter(|&root| root != u32::MAX);
+        root.and_then(|root| self.store.guards.find(root, point)).unwrap_or(value)
     }
 
     #[inline]

@@ -5,6 +5,7 @@
 //! counts need each other, so there are two graphs: counts come from one that knows no counts, and the ranges that
 //! callers get from one that uses them.
 
+mod closer;
 mod conditions;
 mod control;
 mod counters;
@@ -55,7 +56,8 @@ impl<'a> Analysis<'a> {
     /// Looks at the control flow alone.
     pub fn new(ssa: &impl Ssa, region: Region<'a>) -> Result<Self> {
         let (control, modes) = (Control::new(ssa, region)?, ssa.float_modes());
-        let (counts, store) = (Counts::new(Store::new(region, modes)), Store::new(region, modes));
+        let (counts, mut store) = (Counts::new(Store::new(region, modes)), Store::new(region, modes));
+        store.reserve(ssa.expected_operations())?;
         Ok(Self { control, counts, store, is_spoilt: false })
     }
 
@@ -64,7 +66,7 @@ impl<'a> Analysis<'a> {
     }
 
     /// The range of a term in a block that its definition dominates, or with no block, where it is defined.
-    #[inline]
+    #[inline(always)]
     pub fn range(&mut self, ssa: &impl Ssa, term: Term, block: Option<Block>) -> Result<Range> {
         match term {
             _ if block.is_some_and(|block| !self.control.flow.is_reachable(block)) => return Ok(Range::Empty),
@@ -77,6 +79,19 @@ impl<'a> Analysis<'a> {
         graph.settle(guarded)?;
         self.is_spoilt = false;
         Ok(self.store.range(guarded))
+    }
+
+    /// As `range` in a block, but often tighter for an integer. Each call may cost as much as dozens of new values.
+    pub fn range_looking_closer(&mut self, ssa: &impl Ssa, term: Term, block: Block) -> Result<Range> {
+        if !self.control.flow.is_reachable(block) {
+            return Ok(Range::Empty);
+        }
+        self.begin()?;
+        let mut graph = Graph { ssa, control: &self.control, store: &mut self.store, counters: &mut self.counts };
+        let value = graph.identify(term)?;
+        let range = graph.look_closer(value, block)?;
+        self.is_spoilt = false;
+        Ok(range)
     }
 
     pub fn trips(&mut self, ssa: &impl Ssa, of: Loop) -> Result<Trips> {

@@ -56,7 +56,7 @@ impl From<Fact> for Input {
 /// How a node's range follows from its inputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Rule {
-    /// It has none, and its range is known from the start.
+    /// It has none, and its range is known from the start. In their place it keeps its lane.
     Leaf,
     Operation(Op, Precision),
     /// Either input. A phi is a chain of these: the last input comes by the edge numbered `LAST_EDGE`, and the one
@@ -134,20 +134,26 @@ impl Node {
         }
     }
 
-    /// Whether it may be anything if each input may. Most arithmetic on loaded values ends here.
-    #[inline]
-    pub fn spreads_ignorance(&self) -> bool {
+    /// Whether it may be anything, given which inputs may. Most arithmetic on loaded values ends here.
+    #[inline(always)]
+    pub fn is_anything(&self, is_any: impl Fn(usize) -> bool) -> bool {
+        use Op::*;
+        let either = || is_any(0) || is_any(1);
         match self.rule {
-            Rule::Operation(Op::FMul | Op::Fma, _) => self.inputs[0] != self.inputs[1],
-            Rule::Operation(op, _) => {
-                matches!(op, Op::FAdd | Op::FSub | Op::FScale | Op::FDiv | Op::FNeg | Op::IAdd | Op::ISub | Op::IMul)
+            Rule::Operation(FAdd | FSub | FScale | FDiv | IAdd | ISub | Xor, _) => either(),
+            Rule::Operation(FMul, _) => self.inputs[0] != self.inputs[1] && either(),
+            Rule::Operation(Fma, _) => is_any(2) || self.inputs[0] != self.inputs[1] && either(),
+            Rule::Operation(UDiv | SDiv | UMod | SMod | SRem, _) => is_any(1),
+            Rule::Operation(FNeg | Bitcast | FToS | FToU | Sqrt | InverseSqrt | Log | Log2 | Pow, _) => is_any(0),
+            Rule::Operation(IMul | IEq | INe | ULt | SLt | UGe | SGe | BoolAnd | BoolOr, _) | Rule::Join => {
+                is_any(0) && is_any(1)
             }
-            rule => rule == Rule::Join,
+            _ => false,
         }
     }
 
     /// Its range, given that of each input by its place.
-    #[inline]
+    #[inline(always)]
     pub fn evaluate(&self, modes: &[FloatMode; 3], input: impl Fn(usize) -> Range) -> Range {
         match self.rule {
             Rule::Leaf => Range::any(self.scalar),
@@ -156,12 +162,9 @@ impl Node {
                 // Two facts that are alike need not be one value.
                 let is_square = self.inputs[0] == self.inputs[1] && self.inputs[0].as_node().is_some();
                 let operation = Operation { op, precision, result: self.scalar, operand, is_square };
-                let mut operands = [Range::Empty; 4];
-                let operands = &mut operands[..self.arity.into()];
-                for (place, operand) in operands.iter_mut().enumerate() {
-                    *operand = input(place);
-                }
-                operation.apply(operands, modes)
+                let later = |place| if place < self.arity.into() { input(place) } else { Range::Empty };
+                let mut operands = [input(0), later(1), later(2), later(3)];
+                operation.apply(&mut operands[..self.arity.into()], modes)
             }
             Rule::Join => input(0).join(&input(1)),
             Rule::Header => header(&input(ENTRY), &input(BACK), &input(DRIFT)),

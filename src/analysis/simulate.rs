@@ -5,17 +5,18 @@
 
 use super::conditions::Claim;
 use super::counters::Plain;
-use super::node::{BACK, ENTRY, Input, NodeId, Rule};
+use super::node::{BACK, ENTRY, Input, Node, NodeId, Rule, SUBJECT};
 use super::progression::{NEVER, Span};
 use super::{IntRange, Range, Ssa};
 use crate::error::Result;
 use crate::graph::Loop;
 use crate::mem::Vec;
+use crate::op::Op;
 
 /// Any node past these stands as its range over all iterations.
 const MOST_NODES: usize = 24;
 /// Enough to shift 64 bits out twice over.
-const MOST_ITERATIONS: u128 = 130;
+pub(super) const MOST_ITERATIONS: u128 = 130;
 
 /// Nodes of one loop, each after its inputs, except that the loop's phis have none.
 type Slice = heapless::Vec<NodeId, MOST_NODES>;
@@ -57,6 +58,11 @@ impl<S: Ssa> Plain<'_, '_, S> {
             Some(row) => rows[row].now,
             None => store.range(input),
         };
+        // Sums cannot cover a long distance in the iterations that there are, but products and quotients can.
+        let is_geometric = slice.iter().any(|&id| self.is_geometric_phi(id));
+        let is_vast = |range: &IntRange| {
+            (range.unsigned_max - range.unsigned_min).min(range.signed_max.abs_diff(range.signed_min)) >> 16 != 0
+        };
         let mut earliest = NEVER;
         for iteration in 0..MOST_ITERATIONS {
             for (row, &id) in slice.iter().enumerate() {
@@ -72,7 +78,10 @@ impl<S: Ssa> Plain<'_, '_, S> {
                 _ => return Span { earliest: earliest.min(iteration), latest: iteration },
             }
             let node = &store.nodes[slice[root]];
-            let is_blind = |&input: &Input| range(rows, input).is_any();
+            let is_blind = |&input: &Input| match range(rows, input) {
+                Range::Int(range) if !is_geometric => is_vast(&range),
+                range => range.is_any(),
+            };
             if iteration > 0 && earliest != NEVER && node.inputs[..node.arity.into()].iter().any(is_blind) {
                 break;
             }
@@ -86,6 +95,15 @@ impl<S: Ssa> Plain<'_, '_, S> {
             }
         }
         Span { earliest: earliest.min(MOST_ITERATIONS), latest: NEVER }
+    }
+
+    fn is_geometric_phi(&self, id: NodeId) -> bool {
+        let source = |node: &Node, rule| self.store.node(node.inputs[1]).filter(|_| node.rule == rule);
+        let mut next = source(&self.store.nodes[id], Rule::Header).and_then(|join| source(join, Rule::Join));
+        if let Some(guard) = next.filter(|node| matches!(node.rule, Rule::Guard(..))) {
+            next = self.store.node(guard.inputs[SUBJECT]);
+        }
+        next.is_some_and(|node| !matches!(node.rule, Rule::Join | Rule::Operation(Op::IAdd | Op::ISub, _)))
     }
 
     /// What `root` depends on within an iteration, and then what the phis among that take next.

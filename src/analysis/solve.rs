@@ -12,7 +12,7 @@ use super::graph::{Counters, Graph, Store};
 use super::node::{BACK, Input, Node, NodeId, Rule, State};
 use super::{Range, Ssa};
 use crate::error::{Result, require};
-use crate::mem::{Handle, Stack, Vec};
+use crate::mem::{Stack, Vec};
 
 /// While a node is on a stack, its state is twice the number of the earliest such node that it is known to reach.
 /// This bit is set while that is the node itself.
@@ -43,6 +43,7 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
         self.solve(input)
     }
 
+    #[inline(never)]
     fn search(&mut self, start: NodeId) -> Result {
         let (mut query, mut results, mut count) = (start, NodeId::NONE, 0);
         (self.store.nodes[start].state, self.store.nodes[start].link) = (State(IS_ROOT), NodeId::NONE);
@@ -51,7 +52,7 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
             let Node { mut state, arity, link: caller, .. } = self.store.nodes[query];
             let mut is_in_cycle = false;
             for place in 0..arity.into() {
-                let id = NodeId(self.resolve(query, place)?.0);
+                let id = NodeId(self.resolve_inline(query, place)?.0);
                 let Some(input) = self.store.nodes.get_mut(id) else { continue };
                 if input.state == State::UNSEEN {
                     count += 2;
@@ -98,13 +99,18 @@ const BEING_ORDERED: State = State(State::UNSEEN.0 - 2);
 
 impl<'a> Store<'a> {
     /// For a node whose inputs are all solved.
-    #[inline]
+    #[inline(always)]
     fn evaluate(&mut self, id: NodeId) -> Result<Fact> {
         let node = &self.nodes[id];
-        let is_any = |place: usize| self.fact(node.inputs[place]).is_some_and(Fact::is_any);
-        if node.spreads_ignorance() && (0..node.arity.into()).all(is_any) {
+        if node.is_anything(|place| self.fact(node.inputs[place]).is_some_and(Fact::is_any)) {
             return Ok(Fact::any(node.scalar));
         }
+        self.apply_rule(id)
+    }
+
+    #[inline(never)]
+    fn apply_rule(&mut self, id: NodeId) -> Result<Fact> {
+        let node = &self.nodes[id];
         let range = node.evaluate(&self.modes, |place| self.range(node.inputs[place]));
         self.facts.store(&range)
     }

@@ -32,7 +32,8 @@ pub(crate) enum Term {
 }
 
 /// How a lane gets its value.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
+#[repr(u8)]
 pub(crate) enum Definition {
     /// It is the term itself, as after a swizzle or an extract.
     Alias(Term),
@@ -50,8 +51,26 @@ pub(crate) enum Definition {
         result: Scalar,
         /// The type of the first operand.
         operand: Scalar,
-        operands: heapless::Vec<Term, 4>,
+        /// The first `arity` count.
+        operands: [Term; 4],
+        arity: u8,
     },
+}
+
+impl Definition {
+    /// An operation on up to four terms.
+    #[inline(always)]
+    pub fn operation(
+        block: Block,
+        op: Op,
+        precision: Precision,
+        result: Scalar,
+        operand: Scalar,
+        terms: &[Term],
+    ) -> Self {
+        let operands = [0, 1, 2, 3].map(|place| terms.get(place).copied().unwrap_or(Term::Undefined));
+        Self::Operation { block, op, precision, result, operand, operands, arity: terms.len() as u8 }
+    }
 }
 
 /// How a block picks its successor.
@@ -70,10 +89,21 @@ pub(crate) trait Ssa: Cfg {
     /// Every value's number is below this.
     fn value_count(&self) -> usize;
 
+    /// About how many operations queries will reach. The tables start at a size to match, and grow if they must.
+    fn expected_operations(&self) -> usize {
+        0
+    }
+
     /// Every lane of the value has a component below this.
     fn lane_count(&self, value: u32) -> usize;
 
     fn define(&self, lane: Lane) -> Definition;
+
+    /// For an `Unknown` lane, a block that dominates its own and fixes its value, so that it is invariant in any loop
+    /// that does not hold that block. A load from constant memory has its address's.
+    fn fixed_in(&self, _: Lane) -> Option<Block> {
+        None
+    }
 
     /// What a phi takes from one edge into its block.
     fn incoming(&self, phi: Lane, edge: Predecessor) -> Term;

@@ -10,11 +10,12 @@ use super::graph::{Counters, Drift, Graph, Store};
 use super::node::{BACK, ENTRY, Input, NodeId, Rule};
 use super::progression::{NEVER, Progression, Span, first_float};
 use super::range::{Order, Relation};
+use super::simulate::MOST_ITERATIONS;
 use super::{IntRange, Lane, Precision, Range, Ssa, Term};
 use crate::error::Result;
 use crate::graph::Loop;
 use crate::mem::{Table, Vec};
-use crate::op::Op;
+use crate::op::{Op, Outcomes};
 
 /// How often a loop takes its back edge, each time that it is entered.
 ///
@@ -129,22 +130,24 @@ impl<'a, S: Ssa> Counters<'a, S> for Counts<'a> {
 impl<S: Ssa> Plain<'_, '_, S> {
     fn exit_span(&mut self, of: Loop, exit: &Exit) -> Result<Span> {
         let Some((condition, truth)) = self.claim_of(exit.edge)? else { return Ok(Span::UNKNOWN) };
+        // Leaving may need all of several claims, and then it waits for the last.
+        let (leaving, mut earliest) = (self.implied_by((condition, truth))?.claims, 0);
+        for &claim in leaving.iter().filter(|_| leaving.len() > 1) {
+            earliest = earliest.max(self.claim_span(of, claim)?.earliest);
+        }
         // Staying needs all of some claims, so the first of them to fail takes the exit.
-        let staying = self.implied_by((condition, !truth))?;
-        let mut span = Span::at(NEVER);
+        let (staying, mut span) = (self.implied_by((condition, !truth))?, Span::at(NEVER));
+        if earliest >= MOST_ITERATIONS && staying.claims[..] == [(condition, !truth)] {
+            // Only simulation could say more, and it stops too soon.
+            return Ok(Span { earliest, latest: NEVER });
+        }
         for &(value, truth) in &staying.claims {
             span = span.or(self.claim_span(of, (value, !truth))?);
         }
         if !staying.is_complete {
             span.earliest = 0;
         }
-        // Leaving may need all of several claims too, and then it waits for the last.
-        let leaving = self.implied_by((condition, truth))?;
-        if !span.is_exact() && leaving.claims.len() > 1 {
-            for &claim in &leaving.claims {
-                span = span.narrowed(Span { latest: NEVER, ..self.claim_span(of, claim)? });
-            }
-        }
+        span = span.narrowed(Span { earliest, latest: NEVER });
         Ok(if exit.is_tested_every_iteration { span } else { Span { latest: NEVER, ..span } })
     }
 
@@ -175,11 +178,17 @@ impl<S: Ssa> Plain<'_, '_, S> {
     /// Gives also whether simulation might do better.
     #[inline(never)]
     fn int_span(&mut self, of: Loop, test: &Test) -> Result<Option<(Span, bool)>> {
-        let Some(Affine { phi, scale, offset, is_ahead }) = self.affine(of, test.sides[test.side])? else {
+        let (tested, extension) = self.without_extension(of, test.sides[test.side])?;
+        let Some(Affine { phi, scale, offset, is_ahead }) = self.affine(of, tested)? else {
             return Ok(None);
         };
-        let Some(step) = self.step(of, phi, |_, _| Ok(None))? else { return Ok(None) };
+        let Some(step) = self.step(of, phi, |_, _| Ok(None))? else { return self.bit_clearing_span(of, test) };
         let (Some(entry), Some(limit)) = (self.int_input(phi, ENTRY)?, self.int_input(test.node, 1 - test.side)?)
+        else {
+            return Ok(None);
+        };
+        let Some((limit, relation)) =
+            extension.map_or(Some((limit, test.relation)), |op| narrowed(op, step.bits, &limit, test.relation))
         else {
             return Ok(None);
         };
@@ -193,14 +202,52 @@ impl<S: Ssa> Plain<'_, '_, S> {
         if limit.as_constant().is_some() || self.is_invariant(of, other)? {
             distance = Some(limit.subtract(&start));
             let entry = self.sole_input(phi, ENTRY)?;
-            if let Some(difference) = self.difference(other, entry)?.filter(|_| !is_scaled) {
+            if !is_scaled
+                && extension.is_none()
+                && let Some(difference) = self.difference(other, entry)?
+            {
                 distance = distance.and_then(|distance| distance.meet(&difference.subtract(&offset)));
             }
         }
         let is_concrete = start.as_constant().and(step.as_constant()).is_some();
         let is_moving = distance.is_none() && self.affine(of, other)?.is_some();
-        let span = Progression { start, step, limit, distance }.first(test.relation);
+        let span = Progression { start, step, limit, distance }.first(relation);
         Ok(Some((span, is_moving || is_concrete && limit.as_constant().is_some())))
+    }
+
+    /// What a value is made wider from, and how.
+    fn without_extension(&mut self, of: Loop, value: Input) -> Result<(Input, Option<Op>)> {
+        let widened = self.inside(of, value).filter(|node| node.operand.0 < node.scalar.bits);
+        match widened.and_then(|node| node.full_width_op()) {
+            Some(op @ (Op::UConvert | Op::SConvert)) => Ok((self.operand(NodeId(value.0), 0)?, Some(op))),
+            _ => Ok((value, None)),
+        }
+    }
+
+    /// `x &= x - 1` clears one bit, so `x` is zero once each bit that it may start with has had its turn.
+    fn bit_clearing_span(&mut self, of: Loop, test: &Test) -> Result<Option<(Span, bool)>> {
+        let phi = test.sides[test.side];
+        let is_zero_test = test.relation.order == Order::Unsigned
+            && test.relation.outcomes.contains(Outcomes::EQUAL)
+            && self.constant(test.sides[1 - test.side]) == Some(0);
+        if !is_zero_test || !self.is_phi_of(of, phi) {
+            return Ok(None);
+        }
+        let next = self.sole_input(NodeId(phi.0), BACK)?;
+        let Some((Op::And, mut sides)) = self.binary(next)? else { return Ok(None) };
+        if sides[0] != phi {
+            sides.reverse();
+        }
+        let Some((op, [base, amount])) = self.binary(sides[1])? else { return Ok(None) };
+        let Some(start) = self.int_input(NodeId(phi.0), ENTRY)? else { return Ok(None) };
+        let is_one_less = [(Op::ISub, Some(1)), (Op::IAdd, Some(start.mask()))].contains(&(op, self.constant(amount)));
+        let span = Span { earliest: 0, latest: (!start.zeros & start.mask()).count_ones().into() };
+        Ok((sides[0] == phi && base == phi && is_one_less).then_some((span, start.as_constant().is_some())))
+    }
+
+    fn binary(&mut self, value: Input) -> Result<Option<(Op, [Input; 2])>> {
+        let Some(op) = self.store.node(value).and_then(|node| node.full_width_op()) else { return Ok(None) };
+        Ok(Some((op, [self.operand(NodeId(value.0), 0)?, self.operand(NodeId(value.0), 1)?])))
     }
 
     #[inline(never)]
@@ -228,6 +275,14 @@ impl<S: Ssa> Plain<'_, '_, S> {
         }
         Ok(None)
     }
+}
+
+/// A test of an extended integer as one of the integer itself, if every limit is such an extension too.
+fn narrowed(extension: Op, bits: u8, limit: &IntRange, relation: Relation) -> Option<(IntRange, Relation)> {
+    let ends = |range: &IntRange| if extension == Op::SConvert { range.signed() } else { range.unsigned() };
+    let ((low, high), (least, most)) = (ends(limit), ends(&IntRange::any(bits)));
+    let order = if extension == Op::SConvert { relation.order } else { Order::Unsigned };
+    (least <= low && high <= most).then(|| (IntRange::between(bits, low, high), Relation { order, ..relation }))
 }
 
 /// A comparison, seen from the side that may be a counter.

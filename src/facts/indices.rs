@@ -2,9 +2,10 @@
 
 use super::{Facts, SourceLine, Use, ValueRange};
 use crate::error::Result;
+use crate::graph::Block;
 use crate::ir::{Function, Globals, Type, Value};
-use crate::op::Op;
 use crate::op::spv::opcode;
+use crate::op::{Op, Scalar};
 
 /// How many access chains a name is looked for through.
 const MOST_CHAINS: usize = 16;
@@ -17,7 +18,7 @@ pub struct IndexFacts<'m> {
     pub index: Use,
     /// How many elements there are.
     pub length: u64,
-    /// The range of the index there.
+    /// The range of the index there. It may be tighter than [`Facts::range`] gives.
     pub range: ValueRange,
     /// Whether it is proved to be neither negative nor as large as the length.
     pub is_in_bounds: bool,
@@ -36,16 +37,31 @@ impl<'m> Facts<'m> {
         all.filter(|(_, step)| !globals.is_known(step.index)).filter_map(move |(user, step)| {
             let length = globals.length(step.whole)?;
             let index = Use { value: step.index.0, user: user.0, block: function[user].block.0 };
-            Some(self.range(index.value, 0, Some(index.block)).map(|range| IndexFacts {
+            Some(self.index_range(index, length).map(|range| IndexFacts {
                 index,
                 length,
                 range,
-                is_in_bounds: range.signed().is_none_or(|it| *it.start() >= 0 && (*it.end() as u64) < length),
+                is_in_bounds: is_below(&range, length),
                 name: step.member.or_else(|| name_of(globals, function, function.operands(user)[0])),
                 source: self.source_line(user),
             }))
         })
     }
+
+    fn index_range(&mut self, index: Use, length: u64) -> Result<ValueRange> {
+        let range = self.range(index.value, 0, Some(index.block))?;
+        if is_below(&range, length) {
+            return Ok(range);
+        }
+        let closer =
+            self.analysis.range_looking_closer(&self.ssa, self.ssa.term(Value(index.value), 0), Block(index.block));
+        Ok(ValueRange::new(Scalar::int(range.bits() as u8), closer.map_err(|error| self.placed(error))?))
+    }
+}
+
+/// Indices are signed.
+fn is_below(range: &ValueRange, length: u64) -> bool {
+    range.signed().is_none_or(|it| *it.start() >= 0 && (*it.end() as u64) < length)
 }
 
 /// One index of an instruction.

@@ -6,10 +6,10 @@ mod range;
 pub use indices::IndexFacts;
 pub use range::ValueRange;
 
-use crate::analysis::{Analysis, Trips};
+use crate::analysis::{Analysis, ExitTrips, Trips};
 use crate::error::{Error, Place, Result};
 use crate::graph::Block;
-use crate::ir::{Flags, FunctionId, FunctionSsa, Module, Value};
+use crate::ir::{Flags, Function, FunctionId, FunctionSsa, Module, Value};
 
 /// What can be proved of one function. Each answer is worked out when it is first needed, and kept.
 ///
@@ -54,6 +54,8 @@ pub struct LoopFacts<'m> {
     pub header: u32,
     /// How often it takes them.
     pub trips: Trips,
+    /// The block whose exit sets that count. Of several, it is the one that an iteration meets first.
+    pub limiting_exit: Option<u32>,
     /// Where it starts, if the module says.
     pub source: Option<SourceLine<'m>>,
 }
@@ -101,9 +103,16 @@ impl<'m> Facts<'m> {
     pub fn loops(&mut self) -> impl Iterator<Item = Result<LoopFacts<'m>>> {
         self.analysis.control().loops.all().map(|of| {
             let trips = self.analysis.trips(&self.ssa, of).map_err(|error| self.placed(error))?;
+            let is_limiting = |exit: &ExitTrips| match (exit.trips, trips) {
+                (Some(Trips::Exact(own) | Trips::Max(own)), Trips::Exact(count) | Trips::Max(count)) => {
+                    exit.is_tested_every_iteration && own == count
+                }
+                _ => false,
+            };
+            let limiting_exit = self.analysis.exits(&self.ssa, of)?.find(is_limiting).map(|exit| exit.edge.block.0);
             let header = self.analysis.control().loops.header(of);
             let source = self.ssa.function.instructions(header).find_map(|value| self.source_line(value));
-            Ok(LoopFacts { header: header.0, trips, source })
+            Ok(LoopFacts { header: header.0, trips, limiting_exit, source })
         })
     }
 
@@ -133,16 +142,18 @@ impl<'m> Facts<'m> {
     #[inline]
     pub fn range(&mut self, value: u32, component: u32, block: Option<u32>) -> Result<ValueRange> {
         let (value, block, function) = (Value(value), block.map(Block), self.ssa.function);
-        let home = function.nodes.get(value).map(|node| node.block);
-        let is_block = |block: Option<Block>| block.is_none_or(|block| function.blocks.get(block).is_some());
-        let is_value = is_block(home) && function.type_of(self.ssa.globals, value) != Value::NONE;
-        let Some(shape) = self.ssa.shape_of(value).filter(|shape| is_value && component < shape.components.into())
-        else {
+        let (home, shape) = match function.nodes.get(value) {
+            Some(node) => (node.block, self.ssa.globals.shape(node.ty)),
+            None => {
+                (Function::ENTRY, self.ssa.globals.get(value).filter(|it| it.ty != Value::NONE).and_then(|it| it.shape))
+            }
+        };
+        let Some(shape) = shape.filter(|shape| home != Block::NONE && component < shape.components.into()) else {
             return Err(Error::argument("value {} is no scalar or vector that has this component").with(value.0));
         };
         let control = self.analysis.control();
-        let is_defined = |(home, block)| control.dominators.dominates(home, block) || !control.flow.is_reachable(block);
-        if !is_block(block) || !home.zip(block).is_none_or(is_defined) {
+        let is_defined = |block| control.dominators.dominates(home, block) || !control.flow.is_reachable(block);
+        if block.is_some_and(|block| block != home && (function.blocks.get(block).is_none() || !is_defined(block))) {
             return Err(Error::argument("value {} is not defined in that block").with(value.0));
         }
         match self.analysis.range(&self.ssa, self.ssa.term(value, component as u8), block) {

@@ -13,14 +13,18 @@ use crate::op::{Format, Kind, Scalar};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ValueRange {
     scalar: Scalar,
-    /// Never `Undefined`.
+
     range: Range,
 }
 
 impl ValueRange {
     #[inline]
     pub(crate) fn new(scalar: Scalar, range: Range) -> Self {
-        Self { scalar, range: if matches!(range, Range::Undefined) { Range::any(scalar) } else { range } }
+        Self { scalar, range }
+    }
+
+    fn defined(&self) -> Range {
+        if self.range == Range::Undefined { Range::any(self.scalar) } else { self.range }
     }
 
     /// The width of the type.
@@ -35,38 +39,38 @@ impl ValueRange {
 
     /// The bounds of an integer that is read as unsigned.
     pub fn unsigned(&self) -> Option<RangeInclusive<u64>> {
-        self.range.as_int().map(|range| range.unsigned_min..=range.unsigned_max)
+        self.defined().as_int().map(|range| range.unsigned_min..=range.unsigned_max)
     }
 
     /// The bounds of an integer that is read as signed.
     pub fn signed(&self) -> Option<RangeInclusive<i64>> {
-        self.range.as_int().map(|range| range.signed_min..=range.signed_max)
+        self.defined().as_int().map(|range| range.signed_min..=range.signed_max)
     }
 
     /// The bits of an integer that are always clear.
     pub fn known_zeros(&self) -> Option<u64> {
-        self.range.as_int().map(|range| range.zeros)
+        self.defined().as_int().map(|range| range.zeros)
     }
 
     /// The bits of an integer that are always set.
     pub fn known_ones(&self) -> Option<u64> {
-        self.range.as_int().map(|range| range.ones)
+        self.defined().as_int().map(|range| range.ones)
     }
 
     /// The bounds of a float that is no NaN. They may be infinite, and a negative zero counts as less than zero.
     pub fn float(&self) -> Option<RangeInclusive<f64>> {
-        let (low, high) = self.range.as_float()?.converted(Format::new(64)).bounds();
+        let (low, high) = self.defined().as_float()?.converted(Format::new(64)).bounds();
         Some(f64::from_bits(low)..=f64::from_bits(high))
     }
 
     /// Whether a float may be a NaN.
     pub fn may_be_nan(&self) -> Option<bool> {
-        self.range.as_float().map(|range| range.may_be_nan)
+        self.defined().as_float().map(|range| range.may_be_nan)
     }
 
     /// Whether a float may be finite and yet no whole number.
     pub fn may_have_fraction(&self) -> Option<bool> {
-        self.range.as_float().map(|range| range.may_have_fraction)
+        self.defined().as_float().map(|range| range.may_have_fraction)
     }
 }
 

@@ -103,7 +103,10 @@ pub(crate) mod decoration {
     pub const RELAXED_PRECISION: u32 = 0;
     pub const SPEC_ID: u32 = 1;
     pub const BUILT_IN: u32 = 11;
+    pub const ALIASED: u32 = 20;
     pub const VOLATILE: u32 = 21;
+    pub const COHERENT: u32 = 23;
+    pub const NON_WRITABLE: u32 = 24;
     pub const SATURATED_CONVERSION: u32 = 28;
     pub const FUNC_PARAM_ATTR: u32 = 38;
     /// A parameter of `FUNC_PARAM_ATTR`.
@@ -132,6 +135,7 @@ pub(crate) mod storage {
     pub const INPUT: u32 = 1;
     pub const PRIVATE: u32 = 6;
     pub const FUNCTION: u32 = 7;
+    pub const STORAGE_BUFFER: u32 = 12;
     pub const PHYSICAL_STORAGE_BUFFER: u32 = 5349;
     pub const UNIFORM: u32 = 2;
     pub const PUSH_CONSTANT: u32 = 9;

@@ -56,7 +56,7 @@ impl IntRange {
 
     #[inline]
     pub fn is_any(&self) -> bool {
-        *self == Self::any(self.bits)
+        self.unsigned_max - self.unsigned_min == self.mask() && *self == Self::any(self.bits)
     }
 
     #[inline]

@@ -56,7 +56,8 @@ pub(super) fn apply(op: Op, bits: u8, [a, b, c, d]: [&IntRange; 4]) -> Option<In
 }
 
 /// The result where every operand is one value. The rules above lose some of those.
-pub(super) fn fold(op: Op, bits: u8, operands: &[&IntRange]) -> Option<IntRange> {
+#[inline]
+pub(super) fn fold(op: Op, bits: u8, operands: &[&IntRange; 4]) -> Option<IntRange> {
     let mut args = [0; 4];
     for (arg, operand) in args.iter_mut().zip(operands) {
         *arg = operand.as_constant()?;

@@ -23,6 +23,7 @@ use crate::op::{Format, Kind, Scalar};
 
 /// A set of values of one scalar type. A boolean is an integer of one bit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
 pub(crate) enum Range {
     /// No execution gets here.
     Empty,

@@ -60,6 +60,7 @@ pub(in crate::analysis) struct Operation {
 
 impl Operation {
     /// The range of the result. There are one to four operands, which it may change.
+    #[inline]
     pub fn apply(self, operands: &mut [Range], modes: &[FloatMode; 3]) -> Range {
         if self.precision.is_relaxed() { self.apply_relaxed(operands) } else { self.apply_in_full(operands, modes) }
     }
@@ -78,9 +79,10 @@ impl Operation {
                 _ => {}
             }
         }
-        let mode = FloatMode::of(modes, self.operand);
-        if let (Kind::Bool, Some(relation), [left, right]) = (self.result.kind, Relation::of(self.op), &*operands) {
-            return truth(relation.decide(left, right, mode));
+        if self.result.kind == Kind::Bool
+            && let (Some(relation), [left, right]) = (Relation::of(self.op), &*operands)
+        {
+            return truth(relation.decide(left, right, FloatMode::of(modes, self.operand)));
         }
         match &operands[0] {
             Range::Int(first) => self.of_integers(first, operands),
@@ -89,6 +91,7 @@ impl Operation {
         }
     }
 
+    #[inline(never)]
     fn of_integers(self, first: &IntRange, operands: &[Range]) -> Range {
         let (bits, format) = (self.result.bits, Format::new(self.result.bits));
         let all: [&IntRange; 4] = core::array::from_fn(|at| operands.get(at).and_then(Range::as_int).unwrap_or(first));
@@ -104,6 +107,7 @@ impl Operation {
         }
     }
 
+    #[inline(never)]
     fn of_floats(self, first: &FloatRange, operands: &[Range], modes: &[FloatMode; 3]) -> Range {
         let under =
             |scalar| Arithmetic { mode: FloatMode::of(modes, scalar), is_exact: self.precision == Precision::Exact };

@@ -2,3 +2,118 @@
 
 mod program;
 mod random;
+mod scale;
+
+use core::mem::MaybeUninit;
+use std::vec::Vec;
+
+use super::progression::{NEVER, Progression};
+use super::range::Relation;
+use super::*;
+use crate::error::ErrorKind;
+use crate::mem::Arena;
+use crate::op::{Op, Scalar, evaluate};
+use crate::testing::{Rng, seeds};
+use program::Program;
+
+const INT: Scalar = Scalar::int(32);
+
+fn int(value: u64) -> Term {
+    Term::Constant(INT, value)
+}
+
+/// Leaves for `merge` if `variable op limit`.
+fn leave_if(program: &mut Program, variable: usize, op: Op, limit: Term, merge: Block) {
+    let condition = program.op(op, INT, &[program.get(variable), limit]);
+    program.leave_if(condition, true, merge);
+}
+
+fn loop_with_four_exits() -> Program {
+    let mut program = Program::new(&[INT]);
+    program.set(0, int(0));
+    program.repeat(|program, merge| {
+        let unknown = program.load(INT);
+        leave_if(program, 0, Op::ULt, int(0), merge);
+        leave_if(program, 0, Op::UGe, int(9), merge);
+        let sometimes = program.op(Op::IEq, INT, &[unknown, int(1)]);
+        program.if_then(sometimes, |program| leave_if(program, 0, Op::IEq, int(20), merge));
+        leave_if(program, 0, Op::IEq, int(5), merge);
+        program.update(0, Op::IAdd, int(1));
+    });
+    program.finish()
+}
+
+#[test]
+fn each_exit_has_its_own_count() {
+    let (program, arena) = (&loop_with_four_exits(), Arena::on_heap());
+    let mut analysis = Analysis::new(program, arena.scratch()).unwrap();
+    let exits: Vec<_> =
+        analysis.exits(program, Loop(0)).unwrap().map(|it| (it.is_tested_every_iteration, it.trips)).collect();
+    let (nine, five) = (Trips::Exact(9), Trips::Exact(5));
+    assert_eq!(exits, [(true, None), (true, Some(nine)), (false, Some(Trips::Unknown)), (true, Some(five))]);
+    assert_eq!(analysis.trips(program, Loop(0)), Ok(five));
+}
+
+#[test]
+fn a_query_that_runs_out_of_memory_spoils_the_later_ones() {
+    let program = &loop_with_four_exits();
+    let counter = program.blocks[1].on_entry[0];
+    let (mut failures, mut buffer) = (0, std::vec![MaybeUninit::uninit(); 1 << 15]);
+    for size in (0..buffer.len()).step_by(16) {
+        let arena = Arena::in_buffer(&mut buffer[..size]);
+        let Ok(mut analysis) = Analysis::new(program, arena.scratch()) else { continue };
+        match analysis.range(program, counter, None) {
+            Ok(range) => return assert!(range == Range::Int(IntRange::between(32, 0, 5)) && failures > 10),
+            Err(error) => assert_eq!(error.kind(), ErrorKind::OutOfMemory),
+        }
+        assert_eq!(analysis.trips(program, Loop(0)).unwrap_err().kind(), ErrorKind::Argument);
+        failures += 1;
+    }
+    panic!("no buffer was large enough");
+}
+
+#[test]
+fn an_inconsistent_function_is_an_error() {
+    let (itself, missing) = (Term::Lane(Lane { value: 1, component: 0 }), Term::Lane(Lane { value: 7, component: 0 }));
+    let sum = |term| Definition::operation(Block(0), Op::IAdd, Precision::Ordinary, INT, INT, &[term, int(1)]);
+    for definition in
+        [Definition::Alias(itself), sum(itself), sum(missing), sum(Term::Lane(Lane { value: 1, component: 9 }))]
+    {
+        let (mut program, arena) = (Program::new(&[INT]), Arena::on_heap());
+        let value = program.add(definition);
+        let mut analysis = Analysis::new(&program, arena.scratch()).unwrap();
+        assert_eq!(analysis.range(&program, value, None).unwrap_err().kind(), ErrorKind::Invalid);
+    }
+}
+
+#[test]
+fn a_progression_meets_its_test_within_its_span() {
+    let scalar = Scalar::int(4);
+    for (&op, seed) in Op::ALL.iter().flat_map(|op| seeds(5000).map(move |seed| (op, seed))) {
+        let (Some(relation), rng) = (Relation::of(op).filter(|it| it.order != range::Order::Float), &mut Rng(seed))
+        else {
+            continue;
+        };
+        let [starts, steps, gaps] = [(); 3].map(|()| {
+            let first = rng.next() % 16;
+            [first, rng.pick(&[first, first, first + 1, first + 4, seed]) % 16]
+        });
+        let hull = |[a, b]: [u64; 2]| IntRange::constant(4, a).join(&IntRange::constant(4, b));
+        let (start, step, distance) = (hull(starts), hull(steps), hull(gaps));
+        // The limit is either a fixed distance from the start, or new in each iteration.
+        let is_fixed = seed % 2 == 0;
+        let limit = if is_fixed { start.add(&distance) } else { distance };
+        let span = Progression { start, step, limit, distance: is_fixed.then_some(distance) }.first(relation);
+        let mut counter = rng.pick(&starts);
+        let fixed = (counter + rng.pick(&gaps)) % 16;
+        let first = (0..400).find(|_| {
+            let tested = [counter, if is_fixed { fixed } else { rng.pick(&gaps) }];
+            counter = (counter + rng.pick(&steps)) % 16;
+            evaluate(op, Scalar::BOOL, scalar, &tested) == Some(1)
+        });
+        assert!(
+            (span.earliest..=span.latest).contains(&first.unwrap_or(NEVER)),
+            "{op:?}, seed {seed}: {first:?}, {span:?}"
+        );
+    }
+}

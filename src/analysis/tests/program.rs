@@ -87,8 +87,7 @@ impl Program {
     }
 
     pub fn convert(&mut self, op: Op, result: Scalar, operand: Scalar, operands: &[Term]) -> Term {
-        let (block, precision, operands) = (self.current, self.precision, operands.iter().copied().collect());
-        self.add(Definition::Operation { block, op, precision, result, operand, operands })
+        self.add(Definition::operation(self.current, op, self.precision, result, operand, operands))
     }
 
     /// `variable = variable op operand`
@@ -182,10 +181,10 @@ impl Drop for Program {
         let names = |terms: &[Term]| terms.iter().map(|&term| name(term)).collect::<Vec<_>>().join(" ");
         for (number, block) in self.blocks.iter().enumerate().take(if std::thread::panicking() { 200 } else { 0 }) {
             println!("{number}: {}", names(&block.on_entry));
-            for &lane in &block.lanes[self.variables.len()..] {
+            for &lane in block.lanes[self.variables.len()..].iter().take(40) {
                 match self.definition(lane) {
-                    Definition::Operation { op, operands, .. } => {
-                        println!("  %{} = {op:?} {}", lane.value, names(operands))
+                    Definition::Operation { op, operands, arity, .. } => {
+                        println!("  %{} = {op:?} {}", lane.value, names(&operands[..usize::from(*arity)]))
                     }
                     Definition::Bounded(_, _, Range::Int(it)) => println!("  %{} in {:x?}", lane.value, it.unsigned()),
                     Definition::Bounded(_, _, Range::Float(it)) => println!("  %{} in {:x?}", lane.value, it.bounds()),
@@ -229,7 +228,7 @@ impl Ssa for Program {
     }
 
     fn define(&self, lane: Lane) -> Definition {
-        self.definition(lane).clone()
+        *self.definition(lane)
     }
 
     fn incoming(&self, phi: Lane, edge: Predecessor) -> Term {

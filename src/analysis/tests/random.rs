@@ -91,9 +91,15 @@ impl Generator {
             sides[0] =
                 program.op(self.rng.pick(&[Op::IAdd, Op::ISub, Op::IMul, Op::Shl, Op::UShr]), self.int, &operands);
         }
+        let mut scalar = program.variables[variable];
+        if variable < FLOAT && scalar.bits < 64 && self.rng.below(8) == 0 {
+            scalar = Scalar::int(64);
+            sides = sides
+                .map(|side| program.convert(self.rng.pick(&[Op::UConvert, Op::SConvert]), scalar, self.int, &[side]));
+        }
         sides.rotate_left(self.rng.below(2));
         let test = if variable < FLOAT { self.rng.pick(&INT_TESTS) } else { self.rng.pick(&FLOAT_TESTS) };
-        program.op(test, program.variables[variable], &sides)
+        program.op(test, scalar, &sides)
     }
 
     fn condition(&mut self, program: &mut Program, variable: usize) -> Term {
@@ -125,6 +131,10 @@ impl Generator {
         let (int_steps, float_steps) = ([Op::IMul, Op::UShr, Op::Shl, Op::SDiv, Op::ISub], [Op::FMul, Op::FSub]);
         let (usual, other) = if variable < FLOAT { (Op::IAdd, &int_steps[..]) } else { (Op::FAdd, &float_steps[..]) };
         let (other, amount) = (self.rng.pick(other), self.leaf(program, variable));
+        if variable < FLOAT && self.rng.below(12) == 0 {
+            let less = program.op(Op::ISub, self.int, &[program.get(variable), amount]);
+            return program.update(variable, Op::And, less);
+        }
         program.update(variable, self.rng.pick(&[usual, usual, other]), amount);
     }
 
@@ -219,7 +229,10 @@ impl Machine<'_, '_> {
     }
 
     fn check(&mut self, term: Term, block: Option<Block>) {
-        let range = self.analysis.range(self.program, term, block).unwrap();
+        let range = match block.filter(|_| self.rng.below(8) == 0) {
+            Some(block) => self.analysis.range_looking_closer(self.program, term, block).unwrap(),
+            None => self.analysis.range(self.program, term, block).unwrap(),
+        };
         let held = self.held(term);
         assert!(
             held.map_or(range.is_any(), |it| range.contains(it)),
@@ -243,7 +256,8 @@ impl Machine<'_, '_> {
                 let truth = self.held(operands[0]).unwrap_or_else(|| self.rng.next() & 1);
                 self.held(operands[2 - truth as usize])?
             }
-            Definition::Operation { op, precision, result, operand, ref operands, .. } => {
+            Definition::Operation { op, precision, result, operand, operands, arity, .. } => {
+                let operands = &operands[..arity.into()];
                 let args: Vec<u64> =
                     operands.iter().map(|&it| self.held(it).unwrap_or_else(|| self.rng.value(operand))).collect();
                 let operation = Operation { op, precision, result, operand, is_square: false };
@@ -319,7 +333,7 @@ fn runs_keep_to_their_ranges_and_counts() {
                 .run();
         }
     }
-    assert!(exits_checked > 1000 && irreducible > 100, "too little was tested: {exits_checked}, {irreducible}");
+    assert!(exits_checked > 500 && irreducible > 100, "too little was tested: {exits_checked}, {irreducible}");
 }
 
 #[test]

@@ -1,10 +1,11 @@
-//! The loads of which something is known: those of built-ins, and those from constant tables.
+//! The loads of which something is known: those of built-ins, and those from constant tables and memory.
 
 use super::FunctionSsa;
 use super::composites::{IF_IN_BOUNDS, IS_IN_BOUNDS};
 use crate::analysis::{Definition, Lane, Range, Term};
-use crate::ir::{Flags, Node, Value};
-use crate::op::spv::{opcode, storage};
+use crate::graph::Block;
+use crate::ir::{Flags, Function, Node, Value};
+use crate::op::spv::{decoration, opcode, storage};
 use crate::op::{Op, Scalar};
 
 /// A table is read again for each load from it, so a longer one says nothing.
@@ -48,6 +49,47 @@ impl<'m> FunctionSsa<'m> {
             all = all.join(&Range::constant(scalar, bits));
         }
         Some(Definition::Bounded(node.block, scalar, all))
+    }
+
+    /// For a load from memory that nothing writes, by at most one dynamic index, the block that has its address.
+    pub(super) fn block_fixing_load(&self, load: &Node) -> Option<Block> {
+        if load.op != Op::Load || !load.flags.contains(Flags::REMOVABLE) {
+            return None;
+        }
+        let (variable, indices) = self.source_of(load);
+        let mut dynamic = indices.iter().filter(|&&index| !self.globals.is_known(index));
+        let block = match dynamic.next().map(|&index| self.function.nodes.get(index)) {
+            None => Function::ENTRY,
+            // What only moves a value may pass on an undefined one, which is no one address.
+            Some(index) => {
+                index.filter(|index| index.op == Op::Load || index.op.is_arithmetic() && index.op != Op::Select)?.block
+            }
+        };
+        (dynamic.next().is_none() && self.is_read_only(variable, *indices.first()?)?).then_some(block)
+    }
+
+    /// Whether a member of a block variable stays the same. SPIR-V lets only what is `Aliased` be written by another name.
+    fn is_read_only(&self, variable: Value, member: Value) -> Option<bool> {
+        let (globals, member) = (self.globals, self.globals.bits(member)?);
+        let global = globals.get(variable).filter(|global| global.opcode == opcode::VARIABLE)?;
+        let block = globals
+            .pointee(global.ty)
+            .filter(|&ty| globals.opcode(ty) == opcode::TYPE_STRUCT)
+            .map(|ty| globals[ty].notes)?;
+        let has = |wanted: u32| {
+            let of_members = globals.each_note(block).filter(|note| note.opcode == opcode::MEMBER_DECORATE);
+            let mut words =
+                of_members.map(|note| globals.list(note.operands)).map(|it| (globals.word(it[0]), globals.word(it[1])));
+            globals.decoration(global.notes, wanted).is_some()
+                || words.any(|it| (u64::from(it.0), it.1) == (member, wanted))
+        };
+        Some(match globals.storage_class(global.ty)? {
+            storage::PUSH_CONSTANT => true,
+            _ if has(decoration::ALIASED) || has(decoration::COHERENT) => false,
+            storage::UNIFORM if globals.decoration(block, decoration::BLOCK).is_some() => true,
+            storage::UNIFORM | storage::STORAGE_BUFFER => has(decoration::NON_WRITABLE),
+            _ => false,
+        })
     }
 
     /// What a load's pointer is one access chain away from, and the indices of that chain.

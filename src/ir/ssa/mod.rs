@@ -10,11 +10,11 @@ mod loads;
 
 use core::cell::OnceCell;
 
-use super::{Edge, Flags, Function, FunctionId, Globals, Module, Node, Note, Value};
+use super::{Edge, Flags, Function, FunctionId, Global, Globals, Module, Node, Note, Value};
 use crate::analysis::{Choice, Definition, FloatMode, Lane, Precision, Ssa, Term};
 use crate::graph::{Block, Cfg, Predecessor};
 use crate::mem::Handle;
-use crate::op::spv::decoration;
+use crate::op::spv::{decoration, opcode};
 use crate::op::{Kind, Op, Scalar, Shape, Signature};
 use environment::{BUILT_INS, WorkgroupSize};
 
@@ -26,8 +26,8 @@ pub(crate) struct FunctionSsa<'m> {
     workgroup_size: OnceCell<WorkgroupSize>,
 }
 
-/// A block parameter of relaxed precision has its phis in the lanes from here on, and copies of them before.
-const FULL_PRECISION: u8 = Shape::MOST_COMPONENTS as u8;
+/// A component that takes two steps has the first in a lane this much further on.
+const SECOND_LANES: u8 = Shape::MOST_COMPONENTS as u8;
 
 impl<'m> FunctionSsa<'m> {
     pub fn new(module: &'m Module<'m>, id: FunctionId) -> Self {
@@ -41,7 +41,7 @@ impl<'m> FunctionSsa<'m> {
     }
 
     /// One component of a scalar or a vector.
-    #[inline]
+    #[inline(always)]
     pub fn term(&self, value: Value, component: u8) -> Term {
         if value.is_local() {
             Term::Lane(Lane { value: value.0, component })
@@ -50,7 +50,18 @@ impl<'m> FunctionSsa<'m> {
         }
     }
 
+    #[inline]
     fn global_term(&self, value: Value, component: u8) -> Term {
+        match self.globals.get(value) {
+            Some(&Global { opcode: opcode::CONSTANT, shape: Some(Shape { scalar, .. }), operands, .. }) => {
+                Term::Constant(scalar, self.globals.literal_bits(self.globals.list(operands)) & scalar.mask())
+            }
+            _ => self.uncommon_global_term(value, component),
+        }
+    }
+
+    #[inline(never)]
+    fn uncommon_global_term(&self, value: Value, component: u8) -> Term {
         let globals = self.globals;
         let Some(Shape { scalar, components }) = globals.shape(value) else { return Term::Undefined };
         let part = if components == 1 { Some(value) } else { self.constant_part(value, component.into()) };
@@ -61,7 +72,7 @@ impl<'m> FunctionSsa<'m> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn precision(&self, node: &Node) -> Precision {
         if node.flags.contains(Flags::RELAXED) {
             let is_signed = self.globals.is_signed(self.globals.component_type(node.ty));
@@ -81,10 +92,9 @@ impl<'m> FunctionSsa<'m> {
         node.notes != Note::NONE && (has(decoration::FP_ROUNDING_MODE) || has(decoration::SATURATED_CONVERSION))
     }
 
-    #[inline]
+    #[inline(always)]
     fn operation(&self, node: &Node, op: Op, result: Scalar, operand: Scalar, operands: &[Term]) -> Definition {
-        let (block, precision) = (node.block, self.precision(node));
-        Definition::Operation { block, op, precision, result, operand, operands: operands.iter().copied().collect() }
+        Definition::operation(node.block, op, self.precision(node), result, operand, operands)
     }
 
     /// For an instruction that only moves a value, which may lose precision on the way.
@@ -96,7 +106,7 @@ impl<'m> FunctionSsa<'m> {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn define_arithmetic(&self, node: &Node, lane: Lane, result: Scalar) -> Option<Definition> {
         let (operands, component) = (self.function.list(node.operands()), lane.component);
         // The operands from this one on are scalars, whatever the result is.
@@ -115,16 +125,35 @@ impl<'m> FunctionSsa<'m> {
                 operand if operand == result => {
                     return Some(self.moved(node, result, self.term(operands[0], component)));
                 }
-                operand => (Some(operand).filter(|operand| operand.bits == result.bits)?, usize::MAX),
+                operand if operand.bits == result.bits => (operand, usize::MAX),
+                operand => return self.define_piece(node, lane, result, operand),
             },
             _ => return self.define_reduction(node, lane, result),
         };
-        let mut terms = heapless::Vec::new();
-        for (place, &operand) in operands.iter().enumerate() {
-            terms.push(self.term(operand, if place < first_scalar { component } else { 0 })).ok()?;
+        let mut terms = [Term::Undefined; 4];
+        for (place, (term, &operand)) in terms.iter_mut().zip(operands).enumerate() {
+            *term = self.term(operand, if place < first_scalar { component } else { 0 });
         }
-        let (block, op, precision) = (node.block, node.op, self.precision(node));
-        Some(Definition::Operation { block, op, precision, result, operand, operands: terms })
+        Some(self.operation(node, node.op, result, operand, terms.get(..operands.len())?))
+    }
+
+    /// For a bit cast to narrower integers. Each is cut from a second lane, where it has been shifted down.
+    fn define_piece(&self, node: &Node, lane: Lane, piece: Scalar, whole: Scalar) -> Option<Definition> {
+        if piece.kind != Kind::Int || whole.kind != Kind::Int || piece.bits > whole.bits {
+            return None;
+        }
+        let Some(component) = lane.component.checked_sub(SECOND_LANES) else {
+            return Some(self.operation(
+                node,
+                Op::UConvert,
+                piece,
+                whole,
+                &[sibling(lane, lane.component + SECOND_LANES)],
+            ));
+        };
+        let (source, pieces) = (self.function.list(node.operands())[0], whole.bits / piece.bits);
+        let count = Term::Constant(whole, (component % pieces * piece.bits).into());
+        Some(self.operation(node, Op::UShr, whole, whole, &[self.term(source, component / pieces), count]))
     }
 
     /// Lane `n` is the reduction of the components from `n` on.
@@ -175,27 +204,39 @@ impl Ssa for FunctionSsa<'_> {
         self.function.nodes.len() + BUILT_INS.len()
     }
 
+    fn expected_operations(&self) -> usize {
+        self.function.nodes.iter().filter(|node| node.op.is_arithmetic() || node.op == Op::Param).count()
+    }
+
     fn lane_count(&self, value: u32) -> usize {
         let Some(node) = self.function.nodes.get(Value(value)) else { return 3 };
         let components = |value| self.shape_of(value).map_or(1, |shape| shape.components.into());
         match node.op {
             Op::Dot | Op::Any | Op::All => components(self.function.list(node.operands())[0]),
             Op::Param if node.flags.contains(Flags::RELAXED) => Lane::MOST_PER_VALUE,
+            Op::Bitcast if components(Value(value)) > components(self.function.list(node.operands())[0]) => {
+                Lane::MOST_PER_VALUE
+            }
             Op::ExtractDynamic => Lane::MOST_PER_VALUE,
             Op::Load if self.table_of(node).is_some() => Lane::MOST_PER_VALUE,
             _ => components(Value(value)),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn define(&self, lane: Lane) -> Definition {
         let Some(node) = self.function.nodes.get(Value(lane.value)) else { return self.define_built_in(lane) };
         let Some(Shape { scalar, .. }) = self.globals.shape(node.ty) else { return Definition::Alias(Term::Undefined) };
+        // Most instructions are of this kind.
+        if let (Signature::Same(..), &[left, right]) = (node.op.signature(), self.function.list(node.operands())) {
+            let terms = [self.term(left, lane.component), self.term(right, lane.component)];
+            return self.operation(node, node.op, scalar, scalar, &terms);
+        }
         let known = match node.op {
-            Op::Param if node.flags.contains(Flags::RELAXED) && lane.component < FULL_PRECISION => {
-                Some(self.moved(node, scalar, sibling(lane, lane.component + FULL_PRECISION)))
+            Op::Param if node.flags.contains(Flags::RELAXED) && lane.component < SECOND_LANES => {
+                Some(self.moved(node, scalar, sibling(lane, lane.component + SECOND_LANES)))
             }
-            Op::Param => Some(Definition::Phi(node.block, scalar)),
+            Op::Param => return Definition::Phi(node.block, scalar),
             Op::Load => self.define_load(node, lane, scalar),
             op if op.is_arithmetic() => self.define_arithmetic(node, lane, scalar),
             op if op.is_pure() => self.define_part(node, lane, scalar),
@@ -204,10 +245,14 @@ impl Ssa for FunctionSsa<'_> {
         known.unwrap_or(Definition::Unknown(node.block, scalar))
     }
 
+    fn fixed_in(&self, lane: Lane) -> Option<Block> {
+        self.block_fixing_load(self.function.nodes.get(Value(lane.value))?)
+    }
+
     fn incoming(&self, phi: Lane, edge: Predecessor) -> Term {
         let function = self.function;
         let args = function.args(Edge::new(function[edge.block].edges.start as usize + edge.index as usize));
-        self.term(args[function[Value(phi.value)].param_index()], phi.component % FULL_PRECISION)
+        self.term(args[function[Value(phi.value)].param_index()], phi.component % SECOND_LANES)
     }
 
     #[inline]
