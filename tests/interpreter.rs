@@ -2,41 +2,13 @@
 
 #![cfg(all(feature = "heap", feature = "interp"))]
 
+mod common;
+
 use std::mem::MaybeUninit;
 
 use tepui::{Arena, Buffer, Entry, ErrorKind, Module, RunOptions};
 
-/// `main` starts with `%lane`, `%word` (the invocation's input) and `%out` (which points to its output).
-fn shader(size: &str, declarations: &str, body: &str) -> String {
-    format!(
-        "tir 1
-        spirv 1.3
-        OpCapability Shader
-        OpMemoryModel Logical GLSL450
-        OpEntryPoint GLCompute @main \"main\"
-        OpExecutionMode @main LocalSize {size}
-        @glsl = OpExtInstImport \"GLSL.std.450\"
-        @index: u32*Input = OpVariable Input !BuiltIn LocalInvocationIndex
-        @Words = OpTypeRuntimeArray u32 !ArrayStride 4
-        @Block = OpTypeStruct @Words !member 0 Offset 0 !Block
-        @input: @Block*StorageBuffer = OpVariable StorageBuffer !DescriptorSet 0 !Binding 0
-        @output: @Block*StorageBuffer = OpVariable StorageBuffer !DescriptorSet 0 !Binding 1
-        {declarations}
-        function @main() -> void {{
-        entry:
-            %lane: u32 = load @index
-            %in: u32*StorageBuffer = access @input, u32(0), %lane
-            %word: u32 = load %in
-            %out: u32*StorageBuffer = access @output, u32(0), %lane
-            {body}
-        }}"
-    )
-}
-
-/// A shader of `lanes` invocations that each write `%result`.
-fn computing(lanes: usize, declarations: &str, body: &str) -> String {
-    shader(&format!("{lanes} 1 1"), declarations, &format!("{body}\nstore %out, %result\nreturn"))
-}
+use common::{computing, shader};
 
 fn strict() -> RunOptions {
     let mut options = RunOptions::default();

@@ -7,15 +7,19 @@ use super::{
 use crate::error::Result;
 use crate::graph::Block;
 use crate::mem::{Arena, Handle, Region, Table, Vec};
-use crate::op::spv::opcode;
+use crate::op::spv::{capability, decoration, opcode};
 
 impl<'a> Module<'a> {
-    /// A copy in the same or another arena. With an `entry`, it holds that function and what it uses.
+    /// A copy in the same or another arena. With an `entry`, it holds that function, and the functions and
+    /// variables that it uses. A name that is no entry point or export may be any function's, which the copy exports.
     ///
     /// Values and blocks are numbered afresh.
     pub fn clone_into<'b>(&self, arena: &'b Arena<'b>, entry: Entry) -> Result<Module<'b>> {
         self.check_usable()?;
         let mut copy = self.copy(arena, arena.ir())?;
+        if let Entry::Named(name) = entry {
+            copy.export(name.as_bytes())?;
+        }
         if copy.select_entry(entry)? {
             copy.remove_unused_functions()?;
         }
@@ -34,6 +38,27 @@ impl<'a> Module<'a> {
             *self = copy;
         }
         Ok(())
+    }
+
+    /// Exports the function that has this name in the source, unless something is known by it already.
+    fn export(&mut self, name: &[u8]) -> Result {
+        let is_named = |&id: &FunctionId| self.function_name(id) == Some(name) && self.functions[id].has_body();
+        let is_public = |global| self.is_exported(global) || self.entry_points().any(|operands| operands[1] == global);
+        let mut named = self.function_ids().filter(is_named).map(|id| self.functions[id].global);
+        let Some(global) = named.next().filter(|&first| !is_public(first) && !named.any(is_public)) else {
+            return Ok(());
+        };
+        drop(named);
+        let (globals, export) = (&mut self.globals, Value::short(0));
+        let operands =
+            [Value::short(decoration::LINKAGE_ATTRIBUTES as u16), globals.add_string(name.iter().copied())?, export];
+        let operands = List::new(&mut globals.pool, &operands)?;
+        globals[global].notes = globals.add_note(globals[global].notes, opcode::DECORATE, operands)?;
+        if self.has_capability(capability::LINKAGE) {
+            return Ok(());
+        }
+        let operands = List::new(&mut self.globals.pool, &[Value::short(capability::LINKAGE as u16)])?;
+        self.add_directive(Directive { opcode: opcode::CAPABILITY, operands })
     }
 
     /// `region` holds the copy. Its working tables go to the other end of this module's arena than the copy's, if
@@ -78,7 +103,6 @@ impl<'a> Module<'a> {
             };
             (global.ty, global.notes) = (copier.operand(global.ty)?, copier.note(global.notes)?);
             global.location = copier.location(global.location)?;
-            debug_assert_ne!(global.opcode, opcode::NOP);
             copier.new.add(global)?;
         }
         for &Directive { opcode, operands } in self.directives.iter() {

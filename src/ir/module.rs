@@ -121,6 +121,11 @@ impl<'a> Module<'a> {
         entry_points.map(|directive| self.globals.list(directive.operands))
     }
 
+    pub(crate) fn has_capability(&self, capability: u32) -> bool {
+        let mut capabilities = self.directives.iter().filter(|directive| directive.opcode == opcode::CAPABILITY);
+        capabilities.any(|directive| self.globals.word(self.globals.list(directive.operands)[0]) == capability)
+    }
+
     /// Whether other modules may use a function or a variable of this one.
     pub(crate) fn is_exported(&self, global: Value) -> bool {
         self.globals.linkage(global).is_some_and(|parameters| parameters.last() != Some(&IMPORT))

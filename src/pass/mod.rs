@@ -171,11 +171,10 @@ fn optimize(module: &mut Module, options: &Options) -> Result<bool> {
     for _ in 0..MOST_ROUNDS {
         // Indices wait for unrolling, which makes many of them constant.
         let has_grown = unroll::run(module, options, &mut budget)? || lower_indices::run(module, options, &mut budget)?;
-        let has_shrunk = (has_grown && simplify::run(module)?) | module.on_each_function(cse::run)?;
+        let has_shrunk = simplify::run(module)? | module.on_each_function(cse::run)?;
         if !has_grown && !has_shrunk {
             break;
         }
-        simplify::run(module)?;
         changed = true;
     }
     Ok(changed | dead_code::run(module)? | module.on_each_function(sampled_images::run)?)

@@ -1,4 +1,4 @@
-//! Differential tests: a random program must give the same output after any passes, and after a round trip.
+//! Differential tests: a random program must give the same output after any passes, a round trip or a clone.
 //!
 //! A failure is shrunk, and printed as text IR with the passes that break it. `TEPUI_EFFORT` multiplies the
 //! number of programs, `TEPUI_SEED` is the first, and `TEPUI_KEEP` names a folder to write them to.
@@ -101,6 +101,15 @@ fn compare(program: &Program, seed: u64, passes: &[Pass], expected: &Outputs) ->
         }
         if must_be_writable {
             through_spirv(&module, seed, expected).map_err(blame("through SPIR-V after"))?;
+        }
+        let clone =
+            module.clone_into(&arena, Entry::All).map_err(|error| error.to_string()).map_err(blame("cloning after"))?;
+        if print(&clone)? != text {
+            return Err(blame("cloning after")("the clone prints differently".into()));
+        }
+        // The next pass gets the clone half of the time.
+        if seed % 2 == 1 {
+            module = clone;
         }
         last_text = text;
     }

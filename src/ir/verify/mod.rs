@@ -16,7 +16,7 @@ mod typing;
 pub(crate) use globals::{verify_directive, verify_global};
 pub(crate) use typing::is_well_typed;
 
-use super::{Directive, Edge, Flags, Function, Globals, Module, Value};
+use super::{Edge, Flags, Function, Globals, Module, Value};
 use crate::error::{Error, Place, Result, require};
 use crate::graph::{Block, Dominators, Flow};
 use crate::mem::{BitSet, Region, Table};
@@ -41,9 +41,7 @@ impl Module<'_> {
     pub(crate) fn verify_complete(&self) -> Result {
         let has_model = self.directives.iter().any(|directive| directive.opcode == opcode::MEMORY_MODEL);
         require(has_model, "the module has no memory model; it may be cut short")?;
-        let linkage = [Value::short(capability::LINKAGE as u16)];
-        let is_linkage = |it: &Directive| it.opcode == opcode::CAPABILITY && self.globals.list(it.operands) == linkage;
-        let has_purpose = self.entry_points().next().is_some() || self.directives.iter().any(is_linkage);
+        let has_purpose = self.entry_points().next().is_some() || self.has_capability(capability::LINKAGE);
         require(has_purpose, "the module has neither an entry point nor the Linkage capability; it may be cut short")
     }
 

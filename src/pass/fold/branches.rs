@@ -14,11 +14,12 @@ impl Folder<'_, '_, '_, '_> {
     pub(super) fn fold_branch(&mut self, block: Block) -> Result {
         let (function, data) = (&*self.function, self.function[block]);
         let op = function.terminator(block);
-        let Some(bits) =
-            matches!(op, Op::Branch | Op::Switch).then(|| self.globals.bits(function.operands(data.last)[0])).flatten()
-        else {
-            return Ok(());
+        let bits = match op {
+            Op::Branch if self.is_empty_if(block) => Some(1),
+            Op::Branch | Op::Switch => self.globals.bits(function.operands(data.last)[0]),
+            _ => None,
         };
+        let Some(bits) = bits else { return Ok(()) };
         let taken = match op {
             Op::Branch => usize::from(bits == 0),
             _ => (1..data.edges.len as usize)
@@ -47,6 +48,19 @@ impl Folder<'_, '_, '_, '_> {
         // An irreducible cycle that is cut off still looks alive to this walk.
         self.must_repeat |= !self.is_structured;
         Ok(())
+    }
+
+    /// Whether both arms of an if do nothing but pass the same values to its merge.
+    fn is_empty_if(&self, header: Block) -> bool {
+        let (function, merge) = (&*self.function, self.function[header].merge);
+        let mut arrivals = function.outgoing(header).map(|edge| {
+            let arm = &function[function[edge].to];
+            let is_empty = function[edge].to != merge && function.op(arm.first) == Op::Jump && arm.params.len == 0;
+            let last = if is_empty && !arm.is_header() { Edge(arm.edges.start) } else { edge };
+            (function[last].to == merge).then(|| function.args(last))
+        });
+        !function[header].is_loop_header()
+            && arrivals.next().flatten().is_some_and(|args| arrivals.next() == Some(Some(args)))
     }
 
     /// Whether the function stays structured if `block` takes only this edge. It may dissolve a loop to that end.

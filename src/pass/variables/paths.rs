@@ -175,6 +175,8 @@ impl<'s> Tree<'s> {
     /// Marks what stays in memory, and numbers the slots. A child always comes after its parent in `paths`.
     pub fn decide(&mut self, globals: &Globals, scratch: Region) -> Result {
         self.mark_aliases(globals, scratch)?;
+        // This also finds what is mixed, which needs no splitting.
+        self.count_slots();
         let mut index = 0;
         while index < self.paths.len() {
             self.split(globals, Path(index as u32), scratch)?;

@@ -1,0 +1,117 @@
+//! `tepui opt` and `tepui bench`: exit statuses, messages, and what is left on disk.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use tempfile::TempDir;
+
+const BLUR: &[u8] = include_bytes!("../../examples/blur.spv");
+
+/// Runs the command in `folder`, and gives its status, its output and its messages.
+fn tepui(folder: &Path, line: &str) -> (i32, String, String) {
+    let done = Command::new(env!("CARGO_BIN_EXE_tepui")).args(line.split(' ')).current_dir(folder).output().unwrap();
+    (done.status.code().unwrap(), String::from_utf8(done.stdout).unwrap(), String::from_utf8(done.stderr).unwrap())
+}
+
+fn folder_with(input: &[u8]) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("in"), input).unwrap();
+    folder
+}
+
+fn output(input: &[u8], flags: &str, name: &str) -> Vec<u8> {
+    let folder = folder_with(input);
+    assert_eq!(tepui(folder.path(), format!("opt in -o {name} {flags}").trim_end()), (0, String::new(), String::new()));
+    fs::read(folder.path().join(name)).unwrap()
+}
+
+#[test]
+fn bad_input_gets_a_message_and_no_output() {
+    let cases: [(&[u8], &str, &str); 10] = [
+        (b"", "", "empty"),
+        (&BLUR[..BLUR.len() - 4], "", "cut short within a function"),
+        (&BLUR[..BLUR.len() - 1], "", "cut short within a word"),
+        (include_bytes!("../../examples/blur.comp"), "", "GLSL"),
+        (b"; SPIR-V\nOpCapability Shader\n", "", "spirv-as"),
+        (BLUR, "--memory 2000", "out of memory"),
+        (BLUR, "--memory 0", "out of memory"),
+        (BLUR, "--entry other", "no entry point"),
+        (BLUR, "--spec 9=1", "no specialization constant 9"),
+        (BLUR, "--spec 0=1.5", "does not fit"),
+    ];
+    for (input, flags, cause) in cases {
+        let folder = folder_with(input);
+        let (status, _, message) = tepui(folder.path(), format!("opt in -o out {flags}").trim_end());
+        assert!(status == 1 && message.starts_with("tepui: in: ") && message.contains(cause), "{status}: {message}");
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    }
+}
+
+#[test]
+fn a_failure_leaves_an_older_output_as_it_was() {
+    let folder = folder_with(b"");
+    fs::write(folder.path().join("out"), "older").unwrap();
+    assert_eq!(tepui(folder.path(), "opt in -o out").0, 1);
+    assert_eq!(fs::read(folder.path().join("out")).unwrap(), b"older");
+}
+
+#[test]
+fn missing_files_and_folders_are_named() {
+    let folder = folder_with(BLUR);
+    for (line, name) in [("opt absent -o out", "absent"), ("opt in -o nowhere/out", "nowhere/out")] {
+        let (status, _, message) = tepui(folder.path(), line);
+        assert!(status == 1 && message.contains(name), "{message}");
+    }
+}
+
+#[test]
+fn wrong_usage_has_status_2() {
+    let folder = folder_with(BLUR);
+    for line in [
+        "opt in",
+        "opt in -o out --passes polish",
+        "opt in -o out --spec 1",
+        "bench in --repeat 0",
+        "bench in --target x",
+    ] {
+        assert_eq!(tepui(folder.path(), line).0, 2, "{line}");
+    }
+}
+
+#[test]
+fn byte_order_and_memory_make_no_difference() {
+    let swapped: Vec<u8> = BLUR.chunks(4).flat_map(|word| word.iter().rev().copied()).collect();
+    let expected = output(BLUR, "", "out.spv");
+    assert_eq!(output(&swapped, "", "out.spv"), expected);
+    assert_eq!(output(BLUR, "--memory 100000 --entry main --passes none,prepare", "out.spv"), expected);
+}
+
+#[test]
+fn text_goes_out_and_comes_back() {
+    let text = output(BLUR, "--spec 0=0x3", "out.tir");
+    assert!(text.starts_with(b"tir 1\n") && !String::from_utf8_lossy(&text).contains("SpecId"));
+    assert_eq!(output(&text, "--passes none", "again.tir"), text);
+}
+
+#[test]
+fn options_reach_the_passes() {
+    let loops = |flags: &str| {
+        let text = output(BLUR, &format!("--freeze-specs --passes optimize {flags}"), "out.tir");
+        String::from_utf8(text).unwrap().matches(" continue ").count()
+    };
+    assert_eq!(["--unroll-trips 5", "--unroll-trips 4", "--unroll-cost 1"].map(loops), [0, 1, 2]);
+    let lowered = |flags: &str| output(BLUR, &format!("--passes lower-indices {flags}"), "out.spv").len();
+    assert!(lowered("--indirect-storage uniform") > lowered("--indirect-storage uniform --indirect-elements 15"));
+}
+
+#[test]
+fn bench_gives_a_line_a_file_and_a_peak_that_is_enough() {
+    let folder = folder_with(BLUR);
+    let (status, lines, _) = tepui(folder.path(), "bench in in --repeat 2");
+    let rows: Vec<Vec<&str>> = lines.lines().map(|line| line.split('\t').collect()).collect();
+    assert!(status == 0 && rows.len() == 2 && rows[0].len() == 3 && rows[0][0] == "in");
+    assert!(rows[0][1].parse::<f64>().is_ok());
+    let peak: usize = rows[0][2].parse().unwrap();
+    assert_eq!([peak + 80, peak - 1].map(|size| tepui(folder.path(), &format!("bench in --memory {size}")).0), [0, 1]);
+}

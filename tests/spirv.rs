@@ -1,0 +1,145 @@
+//! Reading SPIR-V: what is refused and how, what is let through, and that damage never causes a panic.
+
+#![cfg(feature = "heap")]
+
+use tepui::{Arena, Entry, Error, ErrorKind, Module, Number, Pass, Place};
+
+const DECORATE: u32 = 71;
+const LOAD: u32 = 61;
+const IADD: u32 = 128;
+const FMUL: u32 = 133;
+
+fn blur() -> Vec<u32> {
+    include_bytes!("../examples/blur.spv").chunks(4).map(|word| u32::from_le_bytes(word.try_into().unwrap())).collect()
+}
+
+fn offsets(words: &[u32]) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(5), |&at| Some(at + (words[at] >> 16) as usize).filter(|&next| next < words.len()))
+}
+
+fn first(words: &[u32], opcode: u32) -> usize {
+    offsets(words).find(|&at| words[at] & 0xFFFF == opcode).unwrap()
+}
+
+fn refusal(words: &[u32]) -> Error {
+    Module::read_spirv(&Arena::on_heap_up_to(1 << 20), words, Entry::All).err().expect("the module is refused")
+}
+
+fn assert_refused(words: &[u32], kind: ErrorKind, at: usize, cause: &str) {
+    let error = refusal(words);
+    assert_eq!((error.kind(), error.place()), (kind, Place::Word(at as u32)), "{error}");
+    assert!(error.to_string().contains(cause), "{error}");
+}
+
+fn changed(at: usize, word: u32) -> Vec<u32> {
+    let mut words = blur();
+    words[at] = word;
+    words
+}
+
+fn written(module: &Module) -> tepui::Result<Vec<u32>> {
+    let mut words = vec![0; module.write_spirv(&mut [])?];
+    module.write_spirv(&mut words).map(|_| words)
+}
+
+#[test]
+fn faults_have_a_cause_and_a_place() {
+    let (words, invalid) = (blur(), ErrorKind::Invalid);
+    let (add, multiply) = (first(&words, IADD), first(&words, FMUL));
+    assert_refused(&[], invalid, 0, "empty");
+    assert_refused(&words[..add + 2], invalid, add, "cut short");
+    assert_refused(&changed(1, 0x1_0700), ErrorKind::Unsupported, 1, "version");
+    assert_refused(&changed(3, u32::MAX), ErrorKind::Limit, 3, "id bound");
+    assert_refused(&changed(add, 5 << 16 | 60_000), ErrorKind::Unsupported, add, "opcode 60000");
+    assert_refused(&changed(add + 3, 4000), invalid, add, "id 4000 is used but never defined");
+    assert_refused(&changed(multiply + 3, words[add + 2]), invalid, multiply, "type");
+    assert_refused(&changed(add + 3, words[add + 2]), invalid, add, "does not dominate");
+    assert_refused(&changed(multiply + 2, words[add + 2]), invalid, multiply, "defined twice");
+}
+
+#[test]
+fn source_text_is_told_what_it_is() {
+    for (text, cause) in [(&b"#version 450\n\n\n\n"[..], "GLSL"), (b"OpCapability Shader\n", "spirv-as")] {
+        let words: Vec<_> = text.chunks(4).map(|word| u32::from_ne_bytes(word.try_into().unwrap())).collect();
+        assert_refused(&words, ErrorKind::Invalid, 0, cause);
+    }
+}
+
+#[test]
+fn the_slips_of_producers_are_let_through() {
+    let mut words = blur();
+    let load = first(&words, LOAD);
+    words[load] += 2 << 16;
+    words.splice(load + 4..load + 4, [2, 0]);
+    let decoration = first(&words, DECORATE);
+    let repeated = words[decoration..][..(words[decoration] >> 16) as usize].to_vec();
+    words.splice(decoration..decoration, repeated);
+    let arena = Arena::on_heap();
+    let mut module = Module::read_spirv(&arena, &words, Entry::All).unwrap();
+    module.run(Pass::Prepare).unwrap();
+    Module::read_spirv(&arena, &written(&module).unwrap(), Entry::All).unwrap();
+}
+
+#[test]
+fn writing_what_was_written_changes_nothing() {
+    let arena = Arena::on_heap();
+    let once = written(&Module::read_spirv(&arena, &blur(), Entry::All).unwrap()).unwrap();
+    assert_eq!(written(&Module::read_spirv(&arena, &once, Entry::All).unwrap()).unwrap(), once);
+}
+
+#[test]
+fn a_value_that_does_not_fit_leaves_the_module_usable() {
+    let arena = Arena::on_heap();
+    let mut module = Module::read_spirv(&arena, &blur(), Entry::All).unwrap();
+    for value in [Number::Float(1.5), Number::Integer(1 << 32), Number::Integer(-(1 << 31) - 1)] {
+        assert_eq!(module.specialize(0, value).unwrap_err().kind(), ErrorKind::Argument);
+    }
+    assert_eq!([1, 0].map(|id| module.specialize(id, Number::Integer(-3)).unwrap()), [false, true]);
+}
+
+#[test]
+fn a_module_whose_pass_failed_refuses_further_use() {
+    let mut failures = 0;
+    for limit in (8000..60_000).step_by(97) {
+        let arena = Arena::on_heap_up_to(limit);
+        let Ok(mut module) = Module::read_spirv(&arena, &blur(), Entry::All) else { continue };
+        if let Err(error) = module.run(Pass::Optimize) {
+            assert_eq!(error.kind(), ErrorKind::OutOfMemory);
+            assert_eq!(module.write_spirv(&mut []).unwrap_err().kind(), ErrorKind::Argument);
+            failures += 1;
+        }
+        drop(module);
+        assert_eq!(arena.used(), 0);
+    }
+    assert!(failures > 50);
+}
+
+/// Gives each word in turn the value of its counterpart in other instructions of its kind, which often keeps the
+/// module readable and makes odd control flow.
+#[test]
+fn whatever_is_read_can_be_optimized_analyzed_and_written() {
+    let (original, mut accepted) = (blur(), 0);
+    for at in offsets(&original).filter(|&at| !matches!(original[at] & 0xFFFF, 3..=8 | 330)) {
+        for operand in 1..(original[at] >> 16) as usize {
+            let alike = offsets(&original).filter(|&other| other != at && original[other] == original[at]);
+            for word in alike.take(6).map(|other| original[other + operand]).chain([0, u32::MAX]) {
+                let arena = Arena::on_heap();
+                let Ok(mut module) = Module::read_spirv(&arena, &changed(at + operand, word), Entry::First) else {
+                    continue;
+                };
+                accepted += 1;
+                let done = module.freeze_specializations().and_then(|()| module.run(Pass::Optimize)).and_then(|_| {
+                    for function in module.defined_functions() {
+                        module.facts(function)?.indices().try_for_each(|index| index.map(|_| ()))?;
+                    }
+                    written(&module)
+                });
+                assert!(
+                    done.as_ref().err().is_none_or(|error| error.kind() != ErrorKind::Internal),
+                    "word {at}: {done:?}"
+                );
+            }
+        }
+    }
+    assert!(accepted > 300, "{accepted}");
+}
