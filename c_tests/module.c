@@ -57,7 +57,12 @@ static void an_entry_point_is_chosen_by_name(tepui_context *context)
     options.entry_name = "other";
     CHECK(tepui_module_read(context, blur.words, blur.count, &options, &module) == TEPUI_ERROR_ARGUMENT);
     SAYS(context, "no entry point");
-    options.flags = 2;
+    options = (tepui_module_options){.size = sizeof options, .flags = TEPUI_MODULE_ONE_STAGE, .execution_model = 5};
+    OK(tepui_module_read(context, blur.words, blur.count, &options, &module));
+    options.execution_model = 4;
+    CHECK(tepui_module_read(context, blur.words, blur.count, &options, &module) == TEPUI_ERROR_ARGUMENT);
+    SAYS(context, "stage");
+    options.flags = 4;
     CHECK(tepui_module_read(context, blur.words, blur.count, &options, &module) == TEPUI_ERROR_ARGUMENT);
     SAYS(context, "flag");
 }
@@ -138,6 +143,7 @@ static void a_clone_outlives_its_source(tepui_context *context)
     tepui_module module = prepared_blur(other, 2);
     OK(tepui_module_write(other, module, expected.words, MOST_WORDS, &expected.count));
     OK(tepui_module_clone(other, module, NULL, context, &copies[0]));
+    CHECK(tepui_module_clone(context, module, NULL, other, &copies[1]) == TEPUI_ERROR_HANDLE);
     CHECK(tepui_module_clone(other, module, NULL, NULL, &copies[0]) == TEPUI_ERROR_ARGUMENT);
     CHECK(tepui_module_clone(NULL, module, NULL, context, &copies[0]) == TEPUI_ERROR_ARGUMENT);
     tepui_context_destroy(other);

@@ -1,8 +1,27 @@
-//! The middle of a GPU shader compiler.
+//! The middle of a GPU shader compiler, without `std`: it structurizes control flow, turns variables into SSA, and
+//! finds trip counts and value ranges, in bounded memory and without recursion.
+//!
+//! ```
+//! use tepui::{Arena, Entry, Module, Pass, Trips};
+//!
+//! # let bytes = include_bytes!("../examples/blur.spv");
+//! # let words: Vec<u32> = bytes.chunks(4).map(|word| u32::from_le_bytes(word.try_into().unwrap())).collect();
+//! let mut buffer = [core::mem::MaybeUninit::uninit(); 64 << 10];
+//! let arena = Arena::in_buffer(&mut buffer);
+//! let mut module = Module::read_spirv(&arena, &words, Entry::First)?;
+//! module.freeze_specializations()?;
+//! module.run(Pass::Prepare)?;
+//! for function in module.defined_functions() {
+//!     let mut facts = module.facts(function)?;
+//!     let last = facts.loops().last().transpose()?;
+//!     assert_eq!(last.map(|found| found.trips), Some(Trips::Exact(5)));
+//! }
+//! # Ok::<(), tepui::Error>(())
+//! ```
 
 #![no_std]
 #![deny(unsafe_code)]
-#![allow(dead_code, unused_imports)]
+#![warn(missing_docs)]
 
 #[cfg(test)]
 extern crate std;
@@ -10,6 +29,7 @@ extern crate std;
 mod testing;
 
 mod error;
+#[allow(missing_docs, reason = "its vector is public only for `internal`")]
 mod mem;
 
 mod op;

@@ -15,6 +15,9 @@ pub struct Options {
     /// Keep only this entry point or exported function, and what it uses
     #[arg(long, global = true, value_name = "NAME")]
     entry: Option<String>,
+    /// Keep only an entry point of this stage, where several share a name
+    #[arg(long, global = true)]
+    stage: Option<Stage>,
     /// Set a specialization constant to an integer (decimal or 0x), a float, true or false
     #[arg(long = "spec", global = true, value_name = "ID=VALUE", value_parser = parse_specialization)]
     specializations: Vec<(u32, Number)>,
@@ -32,7 +35,7 @@ pub struct Options {
     unroll_cost: Option<u32>,
     /// Lower indirect indices in these storage classes, comma-separated [default: function,private]
     #[arg(long, global = true, value_name = "LIST", value_delimiter = ',')]
-    indirect_storage: Vec<Storage>,
+    indirect_storage: Vec<Class>,
     /// Lower only indirect indices that choose from at most this many elements [default: 16]
     #[arg(long, global = true, value_name = "N")]
     indirect_elements: Option<u32>,
@@ -41,9 +44,29 @@ pub struct Options {
     target: String,
 }
 
+/// Execution models, with their numbers in SPIR-V.
+#[derive(Clone, Copy, ValueEnum)]
+enum Stage {
+    Vertex = 0,
+    TessellationControl = 1,
+    TessellationEvaluation = 2,
+    Geometry = 3,
+    Fragment = 4,
+    Compute = 5,
+    Kernel = 6,
+    RayGeneration = 5313,
+    Intersection = 5314,
+    AnyHit = 5315,
+    ClosestHit = 5316,
+    Miss = 5317,
+    Callable = 5318,
+    Task = 5364,
+    Mesh = 5365,
+}
+
 /// Storage classes, with their numbers in SPIR-V.
 #[derive(Clone, Copy, ValueEnum)]
-enum Storage {
+enum Class {
     UniformConstant = 0,
     Input = 1,
     Uniform = 2,
@@ -120,7 +143,10 @@ impl Options {
 
     /// Reads and specializes a module. Without `--entry`, it reads what `entry` says.
     pub fn read<'a>(&self, arena: &'a Arena<'a>, input: &Input, entry: Entry) -> Result<Module<'a>> {
-        let entry = self.entry.as_deref().map_or(entry, Entry::Named);
+        let entry = match (self.stage, self.entry.as_deref()) {
+            (Some(stage), name) => Entry::OfStage { execution_model: stage as u32, name },
+            (None, name) => name.map_or(entry, Entry::Named),
+        };
         let mut module = match input {
             Input::Spirv(words) => Module::read_spirv(arena, words, entry)?,
             Input::Text(text) => Module::parse(arena, text, entry)?,

@@ -28,7 +28,7 @@ fn output(input: &[u8], flags: &str, name: &str) -> Vec<u8> {
 
 #[test]
 fn bad_input_gets_a_message_and_no_output() {
-    let cases: [(&[u8], &str, &str); 10] = [
+    let cases: [(&[u8], &str, &str); 11] = [
         (b"", "", "empty"),
         (&BLUR[..BLUR.len() - 4], "", "cut short within a function"),
         (&BLUR[..BLUR.len() - 1], "", "cut short within a word"),
@@ -37,6 +37,7 @@ fn bad_input_gets_a_message_and_no_output() {
         (BLUR, "--memory 2000", "out of memory"),
         (BLUR, "--memory 0", "out of memory"),
         (BLUR, "--entry other", "no entry point"),
+        (BLUR, "--entry main --stage fragment", "of that stage"),
         (BLUR, "--spec 9=1", "no specialization constant 9"),
         (BLUR, "--spec 0=1.5", "does not fit"),
     ];
@@ -84,7 +85,7 @@ fn byte_order_and_memory_make_no_difference() {
     let swapped: Vec<u8> = BLUR.chunks(4).flat_map(|word| word.iter().rev().copied()).collect();
     let expected = output(BLUR, "", "out.spv");
     assert_eq!(output(&swapped, "", "out.spv"), expected);
-    assert_eq!(output(BLUR, "--memory 100000 --entry main --passes none,prepare", "out.spv"), expected);
+    assert_eq!(output(BLUR, "--memory 100000 --entry main --stage compute --passes none,prepare", "out.spv"), expected);
 }
 
 #[test]

@@ -43,6 +43,7 @@ pub struct tepui_context_options {
     /// The size of `buffer` in bytes. About 1 KiB of it goes to the context itself.
     pub buffer_size: usize,
     /// Without a buffer the context grows on the heap, until this many bytes are in use. Zero means no limit.
+    /// It asks `malloc` for up to four times as much, and touches only what it uses.
     pub memory_limit: usize,
 }
 
@@ -166,9 +167,10 @@ pub unsafe extern "C" fn tepui_context_message(context: *mut tepui_context) -> *
 
 impl State {
     fn new(arena: &'static Arena<'static>) -> Self {
+        let salt = (core::ptr::from_ref(arena).addr() as u32).wrapping_mul(0x9E37_79B1);
         Self {
-            analyses: Handles::new(arena.scratch()),
-            modules: Handles::new(arena.ir()),
+            analyses: Handles::new(arena.scratch(), salt),
+            modules: Handles::new(arena.ir(), salt),
             arena,
             subject: tepui_module::NONE,
             failure: (Failure::Call(TEPUI_OK, ""), tepui_module::NONE),

@@ -21,8 +21,9 @@ pub(crate) struct Handles<T> {
 const STALE: Failure = Failure::Call(TEPUI_ERROR_HANDLE, "a handle is zeroed, destroyed or stale");
 
 impl<T> Handles<T> {
-    pub fn new(region: Region<'static>) -> Self {
-        Self { slots: Vec::new(region), generation: 0, region }
+    /// Generations start after `salt`, so that a handle of another context is most unlikely to pass.
+    pub fn new(region: Region<'static>, salt: u32) -> Self {
+        Self { slots: Vec::new(region), generation: salt, region }
     }
 
     /// Stores what `make` gives. The slot is found first, so that the table does not lie above the item's memory.

@@ -61,7 +61,7 @@ pub unsafe extern "C" fn tepui_module_interpret(
         call(context, |state| {
             let (buffers, given) = (pointers::array(buffers, buffer_count)?, pointers::options(options)?);
             let mut options = RunOptions::default();
-            pointers::check_flags(given.flags.into(), TEPUI_RUN_STRICT.into())?;
+            pointers::check_flags(given.flags, TEPUI_RUN_STRICT)?;
             options.is_strict = given.flags == TEPUI_RUN_STRICT;
             set_unless_zero(&mut options.subgroup_size, given.subgroup_size);
             set_unless_zero(&mut options.step_limit, given.step_limit);

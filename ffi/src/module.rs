@@ -53,27 +53,33 @@ pub struct tepui_module_options {
     /// Take only the entry point, or else the exported function, of this name, and what it uses.
     pub entry_name: *const c_char,
     /// `TEPUI_MODULE_` flags.
-    pub flags: u64,
+    pub flags: u32,
+    /// With `TEPUI_MODULE_ONE_STAGE`, SPIR-V's number for the stage, such as 4 for Fragment.
+    pub execution_model: u32,
 }
 
 // SAFETY: it holds only numbers and raw pointers.
 unsafe impl Growable for tepui_module_options {}
 
 /// Without `entry_name`, take only the first entry point and what it uses, if there is one.
-pub const TEPUI_MODULE_FIRST_ENTRY: u64 = 1;
+pub const TEPUI_MODULE_FIRST_ENTRY: u32 = 1;
+/// Take only the first entry point of `execution_model` that has `entry_name`, or any name if that is null.
+pub const TEPUI_MODULE_ONE_STAGE: u32 = 2;
 
 /// # Safety
 /// `options` is null or as the header says, for `'a`.
 unsafe fn entry<'a>(options: *const tepui_module_options) -> Result<Entry<'a>> {
     // SAFETY: the caller answers for it.
     let options = unsafe { pointers::options(options)? };
-    pointers::check_flags(options.flags, TEPUI_MODULE_FIRST_ENTRY)?;
-    match options.flags {
-        // SAFETY: as above.
-        _ if !options.entry_name.is_null() => unsafe { pointers::string(options.entry_name).map(Entry::Named) },
-        TEPUI_MODULE_FIRST_ENTRY => Ok(Entry::First),
-        _ => Ok(Entry::All),
-    }
+    pointers::check_flags(options.flags, TEPUI_MODULE_FIRST_ENTRY | TEPUI_MODULE_ONE_STAGE)?;
+    // SAFETY: as above.
+    let name = (!options.entry_name.is_null()).then(|| unsafe { pointers::string(options.entry_name) }).transpose()?;
+    Ok(match (name, options.flags) {
+        (_, TEPUI_MODULE_ONE_STAGE..) => Entry::OfStage { execution_model: options.execution_model, name },
+        (Some(name), _) => Entry::Named(name),
+        (None, TEPUI_MODULE_FIRST_ENTRY) => Entry::First,
+        (None, _) => Entry::All,
+    })
 }
 
 /// Reads and checks SPIR-V of either byte order. The module does not keep `words`. `options` may be null.
@@ -96,7 +102,8 @@ pub unsafe extern "C" fn tepui_module_read(
 
 /// Copies a module, or with `options` one function and what it uses, into `target`, which may be `context` itself.
 ///
-/// `options` may be null. `copy` is a handle of `target`, and so is the message of a failure.
+/// `options` may be null, and its `entry_name` may be any function's. `copy` is a handle of `target`, which also has
+/// the message of a failure. No other thread may use either context meanwhile.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tepui_module_clone(
     context: *mut tepui_context,
@@ -248,7 +255,7 @@ pub unsafe extern "C" fn tepui_module_write(
     }
 }
 
-/// Counts the functions that have a body. After "prepare", a shader has one for each entry point.
+/// Counts the functions that have a body. After "prepare", a shader usually has one for each entry point.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tepui_module_count_functions(
     context: *mut tepui_context,

@@ -67,7 +67,7 @@ pub(crate) fn check_reserved(field: u32) -> Result {
     if field == 0 { Ok(()) } else { Err(LATER_OPTION) }
 }
 
-pub(crate) fn check_flags(flags: u64, known: u64) -> Result {
+pub(crate) fn check_flags(flags: u32, known: u32) -> Result {
     if flags & !known == 0 { Ok(()) } else { Err(Failure::argument("a flag is unknown")) }
 }
 
@@ -78,7 +78,7 @@ pub(crate) fn set_unless_zero<T: Default + PartialEq>(option: &mut T, value: T) 
     }
 }
 
-/// Fills in as much of a struct as both versions have, after its size field.
+/// Fills in as much of a struct as both versions have, and sets its size field to that.
 ///
 /// # Safety
 /// `pointer` is null, or points to as many bytes as its size field says.
@@ -88,6 +88,7 @@ pub(crate) unsafe fn report<T: Growable>(pointer: *mut T, value: T) -> Result {
     unsafe {
         let (head, size) = (size_of::<usize>(), declared_size(pointer)?.min(size_of::<T>()));
         (&raw const value).cast::<u8>().add(head).copy_to_nonoverlapping(pointer.cast::<u8>().add(head), size - head);
+        pointer.cast::<usize>().write(size);
     }
     Ok(())
 }

@@ -86,7 +86,7 @@ impl<'m, 'w> Machine<'m, 'w> {
 
     fn load(&mut self) -> Result {
         let globals = self.globals;
-        let mut declarations = self.module.declarations()?;
+        let mut declarations = self.module.declarations(self.module.arena.scratch())?;
         declarations.iter().try_for_each(|&global| self.declare(global))?;
         let size = self.read_modes(&declarations);
         let invocations = size.iter().fold(1u64, |product, &side| product.saturating_mul(side));

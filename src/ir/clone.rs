@@ -61,11 +61,10 @@ impl<'a> Module<'a> {
         self.add_directive(Directive { opcode: opcode::CAPABILITY, operands })
     }
 
-    /// `region` holds the copy. Its working tables go to the other end of this module's arena than the copy's, if
-    /// they share one, so as to leave no gap.
+    /// `region` holds the copy. The working tables go to the other end of its arena, so as to leave no gap.
     fn copy<'b>(&self, arena: &'b Arena<'b>, region: Region<'b>) -> Result<Module<'b>> {
-        let (old, work) = (&self.globals, self.arena.opposite(region));
-        let mut order = Vec::from_slice(work, &self.declarations()?)?;
+        let (old, work) = (&self.globals, arena.opposite(region));
+        let mut order = self.declarations(work)?;
         // Directives and debug information may name a function before its type is declared.
         order.retain(|&value| old.function(value).is_none());
         order.extend(self.function_ids().map(|id| self.functions[id].global))?;

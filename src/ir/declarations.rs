@@ -2,7 +2,7 @@
 
 use super::{Function, GlobalFlags, Globals, Module, Note, Value};
 use crate::error::{Result, require};
-use crate::mem::{Stack, Vec};
+use crate::mem::{Region, Stack, Vec};
 use crate::op::spv::opcode;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,10 +19,10 @@ struct Marker<'m, 's> {
     stack: Stack<'s, (Value, u32)>,
 }
 
-impl<'a> Module<'a> {
+impl Module<'_> {
     /// The globals that are pinned or used, functions included. Those that were read keep their order.
-    pub(crate) fn declarations(&self) -> Result<Vec<'a, Value>> {
-        let (globals, scratch) = (&self.globals, self.arena.scratch());
+    pub(crate) fn declarations<'s>(&self, scratch: Region<'s>) -> Result<Vec<'s, Value>> {
+        let globals = &self.globals;
         let mut order = Vec::with_capacity(scratch, globals.len())?;
         let states = Vec::filled(scratch, globals.len(), State::Unused)?;
         let mut marker = Marker { globals, states, stack: Stack::new(scratch, globals.len())? };

@@ -1,6 +1,6 @@
 //! What the readers of SPIR-V and of text have in common.
 
-use super::{Directive, Flags, Function, FunctionId, GlobalFlags, Globals, Module, Value};
+use super::{Directive, Flags, Function, FunctionId, GlobalFlags, Globals, Module, Node, Value};
 use crate::error::{Error, Result};
 use crate::mem::{BitSet, Stack};
 use crate::op::spv::{decoration, opcode};
@@ -17,6 +17,13 @@ pub enum Entry<'n> {
     First,
     /// The first entry point of this name, or else the exported function, and what it uses.
     Named(&'n str),
+    /// The first entry point of one stage, and what it uses. Stages may share a name, as in Vulkan.
+    OfStage {
+        /// SPIR-V's number for the stage, such as 4 for `Fragment`.
+        execution_model: u32,
+        /// The name that it must have, if any.
+        name: Option<&'n str>,
+    },
 }
 
 /// Says what a file seems to be, if that is something that people mistake for a module.
@@ -43,13 +50,22 @@ impl Module<'_> {
     /// Drops the entry points and exports other than the chosen one. False if everything stays.
     pub(crate) fn select_entry(&mut self, entry: Entry) -> Result<bool> {
         let globals = &self.globals;
-        let is_named =
-            |name: Value| !matches!(entry, Entry::Named(wanted) if wanted.as_bytes() != globals.string(name));
-        let is_chosen = |it: &&Directive| it.opcode == opcode::ENTRY_POINT && is_named(globals.list(it.operands)[2]);
+        let (model, wanted) = match entry {
+            Entry::All | Entry::First => (None, None),
+            Entry::Named(name) => (None, Some(name)),
+            Entry::OfStage { execution_model, name } => (Some(execution_model), name),
+        };
+        let is_named = |name: Value| wanted.is_none_or(|wanted| wanted.as_bytes() == globals.string(name));
+        let matches =
+            |operands: &[Value]| is_named(operands[2]) && model.is_none_or(|it| it == globals.word(operands[0]));
+        let is_chosen = |it: &&Directive| it.opcode == opcode::ENTRY_POINT && matches(globals.list(it.operands));
         let chosen = self.directives.iter().find(is_chosen).map(|directive| directive.operands);
         let root = match (entry, chosen) {
             (Entry::All, _) | (Entry::First, None) => return Ok(false),
             (_, Some(operands)) => globals.list(operands)[1],
+            (Entry::OfStage { .. }, None) => {
+                return Err(Error::argument("the module has no such entry point of that stage"));
+            }
             (_, None) => {
                 let mut exports =
                     self.functions.iter().map(|function| function.global).filter(|&it| self.is_exported(it));
@@ -136,9 +152,10 @@ impl Module<'_> {
 }
 
 impl Function<'_> {
-    /// Each instruction that calls or names a function, with that function.
+    /// Each instruction that calls or names a function, with that function. Debug information does not count.
     pub fn references(&self, globals: &Globals) -> impl Iterator<Item = (Value, FunctionId)> {
-        let candidates = self.all_instructions().filter(|&value| matches!(self[value].op, Op::Call | Op::Opaque));
+        let may_refer = |node: &Node| matches!(node.op, Op::Call | Op::Opaque) && !node.flags.contains(Flags::HINT);
+        let candidates = self.all_instructions().filter(move |&value| may_refer(&self[value]));
         candidates.flat_map(move |value| {
             self.operands(value).iter().filter_map(move |&it| Some((value, globals.function(it)?)))
         })

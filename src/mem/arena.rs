@@ -126,7 +126,7 @@ impl<'buffer> Arena<'buffer> {
         self.used.get()
     }
 
-    /// The end of this arena that `region` is not, of whichever arena.
+    /// The end of this arena that `region` is not.
     pub(crate) fn opposite(&self, region: Region) -> Region<'_> {
         if region.end == End::Ir { self.scratch() } else { self.ir() }
     }

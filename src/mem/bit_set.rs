@@ -30,9 +30,4 @@ impl<'a, K: Handle> BitSet<'a, K> {
         *word |= bit;
         is_new
     }
-
-    #[inline]
-    pub fn remove(&mut self, key: K) {
-        self.words[key.index() / 32] &= !(1 << (key.index() % 32));
-    }
 }

@@ -4,7 +4,6 @@ pub(crate) mod opcode {
     pub const NOP: u16 = 0;
     pub const UNDEF: u16 = 1;
     pub const SOURCE_CONTINUED: u16 = 2;
-    pub const SOURCE: u16 = 3;
     pub const SOURCE_EXTENSION: u16 = 4;
     pub const NAME: u16 = 5;
     pub const MEMBER_NAME: u16 = 6;
@@ -23,9 +22,7 @@ pub(crate) mod opcode {
     pub const TYPE_FLOAT: u16 = 22;
     pub const TYPE_VECTOR: u16 = 23;
     pub const TYPE_MATRIX: u16 = 24;
-    pub const TYPE_IMAGE: u16 = 25;
     pub const TYPE_SAMPLER: u16 = 26;
-    pub const TYPE_SAMPLED_IMAGE: u16 = 27;
     pub const TYPE_ARRAY: u16 = 28;
     pub const TYPE_RUNTIME_ARRAY: u16 = 29;
     pub const TYPE_STRUCT: u16 = 30;
@@ -47,9 +44,6 @@ pub(crate) mod opcode {
     pub const FUNCTION_END: u16 = 56;
     pub const FUNCTION_CALL: u16 = 57;
     pub const VARIABLE: u16 = 59;
-    pub const LOAD: u16 = 61;
-    pub const STORE: u16 = 62;
-    pub const COPY_MEMORY: u16 = 63;
     pub const DECORATE: u16 = 71;
     pub const MEMBER_DECORATE: u16 = 72;
     pub const DECORATION_GROUP: u16 = 73;
@@ -64,7 +58,6 @@ pub(crate) mod opcode {
     pub const BRANCH: u16 = 249;
     pub const BRANCH_CONDITIONAL: u16 = 250;
     pub const SWITCH: u16 = 251;
-    pub const KILL: u16 = 252;
     pub const RETURN: u16 = 253;
     pub const RETURN_VALUE: u16 = 254;
     pub const UNREACHABLE: u16 = 255;
@@ -76,7 +69,6 @@ pub(crate) mod opcode {
     pub const EXECUTION_MODE_ID: u16 = 331;
     pub const DECORATE_ID: u16 = 332;
     pub const COPY_LOGICAL: u16 = 400;
-    pub const TERMINATE_INVOCATION: u16 = 4416;
     pub const TYPE_UNTYPED_POINTER: u16 = 4417;
     pub const UNTYPED_VARIABLE: u16 = 4418;
     pub const EXT_INST_WITH_FORWARD_REFS: u16 = 4433;
@@ -121,7 +113,6 @@ pub(crate) mod decoration {
 }
 
 pub(crate) mod capability {
-    pub const SHADER: u32 = 1;
     pub const LINKAGE: u32 = 5;
     pub const KERNEL: u32 = 6;
     pub const FLOAT16: u32 = 9;

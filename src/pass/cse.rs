@@ -4,8 +4,8 @@
 //! nothing can write. Two are equal only with the same decorations. One walk in dominator order, with a hash table.
 
 use crate::error::Result;
-use crate::ir::{Flags, Function, Globals, Node, Note, Type, Value};
-use crate::mem::{HashIndex, Region, Vec};
+use crate::ir::{Flags, Function, Global, Globals, Node, Note, Type, Value};
+use crate::mem::{HashIndex, Map, Region, Vec};
 use crate::op::Op;
 use crate::op::spv::{decoration, opcode, storage};
 
@@ -20,13 +20,13 @@ pub(super) fn run(globals: &mut Globals, function: &mut Function, scratch: Regio
     let (mut leaders, mut table): (Vec<Value>, HashIndex<u32>) =
         (Vec::with_capacity(scratch, count)?, HashIndex::new(scratch));
     table.reserve(count)?;
-    let mut changed = false;
+    let (mut read_only, mut changed) = (Map::new(scratch), false);
     for &block in order.iter() {
         let mut next = function[block].first;
         while let Some(&node) = function.nodes.get(next) {
             let value = core::mem::replace(&mut next, node.next());
             function.resolve_list(node.operands());
-            if !is_candidate(&node) || !is_repeatable(globals, function, value) {
+            if !is_candidate(&node) || !is_repeatable(globals, function, value, &mut read_only)? {
                 continue;
             }
             let mut operands = function.operands(value);
@@ -35,7 +35,9 @@ pub(super) fn run(globals: &mut Globals, function: &mut Function, scratch: Regio
                 sorted = [left.min(right), left.max(right)];
                 operands = &sorted;
             }
-            let hash = globals.hash(node.op as u16, node.ty, operands);
+            let own = globals.hash(node.op as u16, node.ty, operands);
+            let hash = decorations(globals, &node)
+                .fold(own, |hash, (opcode, operands)| globals.hash(opcode, Value(hash), operands));
             match table.find(hash, |place| are_equal(globals, function, leaders[place as usize], value)) {
                 Some(place) if dominators.dominates(function[leaders[place as usize]].block, block) => {
                     function.replace(value, leaders[place as usize]);
@@ -58,21 +60,21 @@ fn is_candidate(node: &Node) -> bool {
         && (node.op != Op::Opaque || node.flags.contains(Flags::MATH))
 }
 
-fn is_repeatable(globals: &Globals, function: &Function, value: Value) -> bool {
-    match function[value].op {
-        Op::Load => is_read_only(globals, function, function.operands(value)[0]),
-        _ => function.opaque_opcode(value) != opcode::SAMPLED_IMAGE,
+/// `read_only` keeps the answer for each variable.
+fn is_repeatable(globals: &Globals, function: &Function, value: Value, read_only: &mut Map<1, bool>) -> Result<bool> {
+    if function[value].op != Op::Load {
+        return Ok(function.opaque_opcode(value) != opcode::SAMPLED_IMAGE);
     }
-}
-
-fn is_read_only(globals: &Globals, function: &Function, pointer: Value) -> bool {
     let base = |&pointer: &Value| {
         matches!(function.op(pointer), Op::Access | Op::InBoundsAccess).then(|| function.operands(pointer)[0])
     };
-    let root = core::iter::successors(Some(pointer), base).take(LONGEST_CHAIN).last();
-    let Some(variable) = root.and_then(|root| globals.get(root)).filter(|root| root.opcode == opcode::VARIABLE) else {
-        return false;
-    };
+    let root = core::iter::successors(Some(function.operands(value)[0]), base).take(LONGEST_CHAIN).last();
+    let Some(variable) = root.filter(|&root| globals.opcode(root) == opcode::VARIABLE) else { return Ok(false) };
+    let answer = read_only.get([variable.0]).unwrap_or_else(|| is_read_only(globals, &globals[variable]));
+    read_only.insert([variable.0], answer).map(|()| answer)
+}
+
+fn is_read_only(globals: &Globals, variable: &Global) -> bool {
     let has = |notes: Note, decoration| globals.decoration(notes, decoration);
     match globals.storage_class(variable.ty) {
         Some(storage::UNIFORM_CONSTANT | storage::PUSH_CONSTANT) => true,
@@ -91,9 +93,16 @@ fn is_read_only(globals: &Globals, function: &Function, pointer: Value) -> bool 
 
 fn are_equal(globals: &Globals, function: &Function, left: Value, right: Value) -> bool {
     let (a, b) = (&function[left], &function[right]);
-    let is_bare = |node: &Node| globals.each_note(node.notes).all(|note| note.opcode == opcode::NAME);
     let (left, right) = (function.operands(left), function.operands(right));
     (a.op, a.ty, a.flags - Flags::NON_UNIFORM) == (b.op, b.ty, b.flags - Flags::NON_UNIFORM)
         && (globals.same_operands(left, right) || a.op.commutes() && left.iter().eq(right.iter().rev()))
-        && (a.notes == b.notes || is_bare(a) && is_bare(b))
+        && decorations(globals, a).count() == decorations(globals, b).count()
+        && decorations(globals, a)
+            .zip(decorations(globals, b))
+            .all(|(a, b)| a.0 == b.0 && globals.same_operands(a.1, b.1))
+}
+
+fn decorations<'g>(globals: &'g Globals, node: &Node) -> impl Iterator<Item = (u16, &'g [Value])> {
+    let notes = globals.each_note(node.notes).filter(|note| note.opcode != opcode::NAME);
+    notes.map(|note| (note.opcode, globals.list(note.operands)))
 }

@@ -6,7 +6,7 @@
 
 use super::privates::Privates;
 use crate::error::Result;
-use crate::ir::{Flags, Function, GlobalFlags, Module, Value};
+use crate::ir::{Flags, Function, GlobalFlags, List, Module, Value};
 use crate::mem::{Region, Stack, Table};
 use crate::op::Op;
 use crate::op::spv::{decoration, opcode};
@@ -88,12 +88,20 @@ impl Marker<'_> {
     }
 
     fn sweep(&self, function: &mut Function) -> bool {
-        let mut changed = false;
+        let (mut changed, mut has_lost_start) = (false, false);
         let is_dead = |value: Value| self.states.get(value).is_some_and(|&state| state != State::Live);
         for value in self.states.keys().filter(|&value| self.states[value] == State::Passed) {
             if !function[value].flags.contains(Flags::HINT) || function.operands(value).iter().any(|&it| is_dead(it)) {
+                has_lost_start |= function.opaque_opcode(value) == opcode::LIFETIME_START;
                 function.remove(value);
                 changed = true;
+            }
+        }
+        // The same variable's other markers may use another pointer. Without any, a variable simply always lives.
+        for value in self.states.keys().filter(|_| has_lost_start) {
+            let is_marker = matches!(function.opaque_opcode(value), opcode::LIFETIME_START | opcode::LIFETIME_STOP);
+            if is_marker && self.states[value] == State::Passed {
+                function.remove(value);
             }
         }
         for position in 0..if changed { function.layout.len() } else { 0 } {
@@ -124,7 +132,7 @@ pub(super) fn remove_declarations(module: &mut Module) -> Result<bool> {
     unused.iter().for_each(|value| module.globals.unpin(value));
     for directive in module.directives.iter_mut().filter(|directive| directive.opcode == opcode::ENTRY_POINT) {
         let (pool, operands) = (&mut module.globals.pool, &mut directive.operands);
-        for at in core::mem::replace(operands, crate::ir::List { len: 0, ..*operands }).range() {
+        for at in core::mem::replace(operands, List { len: 0, ..*operands }).range() {
             if !unused.contains(pool[at]) {
                 pool[operands.range().end] = pool[at];
                 operands.len += 1;

@@ -70,13 +70,14 @@ fn find_accesses<'s>(
         if !is_wanted || globals.has(function[instruction].ty, GlobalFlags::UNMERGEABLE | GlobalFlags::STORAGE_ONLY) {
             continue;
         }
-        let Some((base, indices)) = path_to(function, pointer) else { continue };
+        let Some((base, indices)) = path_to(globals, function, pointer) else { continue };
         let (start, mut ty, mut choices) = (plan.steps.len(), globals.pointee(function.type_of(globals, base)), None);
         for &index in indices.iter().rev() {
             let whole = ty.unwrap_or(Type::NONE);
-            let length = globals
-                .length(whole)
-                .filter(|_| !globals.is_known(index) && globals.opcode(whole) != opcode::TYPE_STRUCT);
+            // Where pointers are addresses, only a variable's own end stops an index.
+            let is_variable = function.is_variable(base) || globals.opcode(base) == opcode::VARIABLE;
+            let is_confined = !globals.traits.is_physical || is_variable && plan.steps.len() == start;
+            let length = globals.length(whole).filter(|_| !globals.is_known(index) && is_confined);
             choices = length.map(|length| length.saturating_mul(choices.unwrap_or(1))).or(choices);
             plan.steps.push(Step { index, elements: length.map(|length| (0, length.saturating_sub(1) as u32)) })?;
             ty = globals.member(whole, globals.bits(index).unwrap_or(0));
@@ -95,13 +96,19 @@ fn find_accesses<'s>(
 }
 
 /// The pointer that a run of access chains starts from, and their indices, last first.
-fn path_to(function: &Function, mut pointer: Value) -> Option<(Value, heapless::Vec<Value, DEEPEST_PATH>)> {
+fn path_to(
+    globals: &Globals,
+    function: &Function,
+    mut pointer: Value,
+) -> Option<(Value, heapless::Vec<Value, DEEPEST_PATH>)> {
     let mut indices = heapless::Vec::new();
     for _ in 0..DEEPEST_PATH {
-        if !matches!(function.op(pointer), Op::Access | Op::InBoundsAccess | Op::Copy) {
-            return Some((pointer, indices));
-        }
-        function.operands(pointer)[1..].iter().rev().try_for_each(|&index| indices.push(index)).ok()?;
+        let first = match function.op(pointer) {
+            Op::Access | Op::InBoundsAccess | Op::Copy => 1,
+            Op::PtrAccess | Op::InBoundsPtrAccess if globals.bits(function.operands(pointer)[1]) == Some(0) => 2,
+            _ => return Some((pointer, indices)),
+        };
+        function.operands(pointer)[first..].iter().rev().try_for_each(|&index| indices.push(index)).ok()?;
         pointer = function.operands(pointer)[0];
     }
     None

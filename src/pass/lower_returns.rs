@@ -7,7 +7,7 @@ use super::gather::{Goal, Routes};
 use super::structurize;
 use crate::error::Result;
 use crate::graph::Block;
-use crate::ir::{Function, Globals, List, Node};
+use crate::ir::{Function, GlobalFlags, Globals, List, Node, Structure};
 use crate::mem::Region;
 use crate::op::Op;
 
@@ -17,7 +17,7 @@ pub(super) fn run(globals: &mut Globals, function: &mut Function, scratch: Regio
     let structurized = structurize::run(globals, function, scratch)?;
     let is_early =
         |&block: &Block| function.terminator(block) == Op::Return && function[block].construct != Block::NONE;
-    if !function.layout.iter().any(is_early) {
+    if !function.layout.iter().any(is_early) || is_stuck(globals, function) {
         return Ok(structurized);
     }
     let goals = [Goal { header: Block::NONE, target: jump_to_end(globals, function)? }];
@@ -28,6 +28,17 @@ pub(super) fn run(globals: &mut Globals, function: &mut Function, scratch: Regio
         routes = Routes::find(function, &goals, scratch)?;
     }
     routes.follow(globals, function, scratch).map(|()| true)
+}
+
+/// Whether the function may need a parameter for an image or a sampler to be left with one return. SPIR-V has no such
+/// phi, so it keeps its returns, and is not inlined.
+pub(super) fn is_stuck(globals: &Globals, function: &Function) -> bool {
+    let result = globals[function.global].ty;
+    let is_inner_exit = |&block: &Block| function[block].edges.len == 0 && function[block].construct != Block::NONE;
+    globals.has(result, GlobalFlags::UNMERGEABLE)
+        && !globals.is_pointer(result)
+        && !globals.is_void(result)
+        && (function.structure != Structure::Structured || function.layout.iter().any(is_inner_exit))
 }
 
 /// Returns the new last block.

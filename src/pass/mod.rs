@@ -7,12 +7,12 @@ mod dead_code;
 mod fold;
 mod gather;
 mod inline;
+mod legalize;
 mod lower_indices;
 mod lower_returns;
 mod options;
 mod privates;
 mod repair;
-mod sampled_images;
 mod simplify;
 mod specialize;
 mod structurize;
@@ -109,22 +109,19 @@ impl<'a> Module<'a> {
     pub fn run_with(&mut self, pass: Pass, options: &Options) -> Result<bool> {
         self.change(|module| {
             let changed = match pass {
-                Pass::None => false,
+                Pass::None => return Ok(false),
                 Pass::Structurize => module.on_each_function(structurize::run)?,
                 Pass::Prepare => prepare(module)?,
                 Pass::LowerReturns => module.on_each_function(lower_returns::run)?,
-                Pass::Inline => inline::run(module)? | module.on_each_function(sampled_images::run)?,
-                Pass::VariablesToSsa => variables::run(module)? | module.on_each_function(sampled_images::run)?,
+                Pass::Inline => inline::run(module)?,
+                Pass::VariablesToSsa => variables::run(module)?,
                 Pass::Fold => specialize::fold_declarations(module)? | module.on_each_function(fold::run)?,
                 Pass::DeadCode => dead_code::run(module)?,
                 Pass::Unroll => unroll::run(module, options, &mut Budget::new(module))?,
-                Pass::LowerIndices => {
-                    lower_indices::run(module, options, &mut Budget::new(module))?
-                        | module.on_each_function(sampled_images::run)?
-                }
+                Pass::LowerIndices => lower_indices::run(module, options, &mut Budget::new(module))?,
                 Pass::CommonSubexpressions => module.on_each_function(cse::run)?,
                 Pass::Optimize => optimize(module, options)?,
-            };
+            } | legalize::run(module)?;
             debug_assert_eq!(module.verify().err().filter(|error| error.kind() == crate::ErrorKind::Invalid), None);
             Ok(changed)
         })
@@ -158,8 +155,7 @@ fn prepare(module: &mut Module) -> Result<bool> {
         | inline::run(module)?
         | simplify::run(module)?
         | module.remove_unused_functions()?
-        | dead_code::remove_declarations(module)?
-        | module.on_each_function(sampled_images::run)?)
+        | dead_code::remove_declarations(module)?)
 }
 
 /// Real code settles in two or three rounds. The bound keeps the cost linear.
@@ -177,5 +173,5 @@ fn optimize(module: &mut Module, options: &Options) -> Result<bool> {
         }
         changed = true;
     }
-    Ok(changed | dead_code::run(module)? | module.on_each_function(sampled_images::run)?)
+    Ok(changed | dead_code::run(module)?)
 }

@@ -9,7 +9,8 @@ use crate::op::spv::{opcode, storage};
 pub(super) struct Privates<'s> {
     /// By the number of the global. Empty if the module has no such variable.
     members: Vec<'s, bool>,
-    entry_points: Vec<'s, Value>,
+    /// Likewise, the entry points that nothing calls.
+    entry_points: Vec<'s, bool>,
 }
 
 impl<'s> Privates<'s> {
@@ -19,16 +20,17 @@ impl<'s> Privates<'s> {
         if privates.members.is_empty() {
             return Ok(privates);
         }
-        privates.entry_points.extend(module.entry_points().map(|operands| operands[1]))?;
+        privates.entry_points.resize(module.globals.len(), false)?;
+        module.entry_points().for_each(|operands| privates.entry_points[operands[1].payload()] = true);
         if module.function_ids().nth(1).is_some() {
             for function in module.functions.iter() {
                 for (_, callee) in function.references(&module.globals) {
-                    privates.entry_points.retain(|&entry| entry != module.functions[callee].global);
+                    privates.entry_points[module.functions[callee].global.payload()] = false;
                 }
             }
         }
         for function in module.functions.iter() {
-            if !privates.entry_points.contains(&function.global) {
+            if privates.within(function).is_none() {
                 privates.remove_those_in(function);
             }
         }
@@ -79,7 +81,7 @@ impl<'s> Privates<'s> {
 
     /// The set, if `function` may treat its members as local variables.
     pub fn within(&self, function: &Function) -> Option<&Self> {
-        self.entry_points.contains(&function.global).then_some(self)
+        (self.entry_points.get(function.global.global_index()) == Some(&true)).then_some(self)
     }
 
     #[inline]

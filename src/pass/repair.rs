@@ -12,8 +12,8 @@ use crate::error::{Error, Result};
 use crate::graph::{Block, Dominators, Flow};
 use crate::ir::{Builder, Flags, Function, GlobalFlags, Globals, Type, Value};
 use crate::mem::{Map, Region, Table, Vec};
-use crate::op::Op;
 use crate::op::spv::{opcode, storage};
+use crate::op::{Kind, Op};
 
 /// The arguments that may be added: so many, and so many more for each value and edge of the function.
 const FREE_ARGUMENTS: usize = 1 << 14;
@@ -100,6 +100,12 @@ impl Repair<'_, '_, '_, '_> {
                     self.function.remove(user);
                     break;
                 }
+                if let Some((op, wide)) = self.widened(operand)? {
+                    let ty = self.function[operand].ty;
+                    next = Builder::before(self.globals, self.function, user).add(op, ty, &[wide])?;
+                    self.function.pool[at] = next;
+                    break;
+                }
                 if self.must_recompute(operand) {
                     self.spend(1)?;
                     // The copy's own operands come next, and then this instruction again.
@@ -117,6 +123,22 @@ impl Repair<'_, '_, '_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// No parameter may have a type that can only be loaded and stored. Such a value travels in 32 bits, and
+    /// this gives the conversion between the two, and the wide value.
+    fn widened(&mut self, value: Value) -> Result<Option<(Op, Value)>> {
+        let node = self.function[value];
+        let is_narrow = self.globals.has(node.ty, GlobalFlags::STORAGE_ONLY) && node.op != Op::Param;
+        let Some(shape) = self.globals.shape(node.ty).filter(|_| is_narrow) else { return Ok(None) };
+        let (op, mut ty) = match shape.scalar.kind {
+            Kind::Float => (Op::FConvert, self.globals.intern(opcode::TYPE_FLOAT, Type::NONE, &[Value::short(32)])?),
+            _ => (Op::SConvert, self.globals.unsigned_type(32)?),
+        };
+        if shape.components > 1 {
+            ty = self.globals.intern(opcode::TYPE_VECTOR, Type::NONE, &[ty, Value::short(shape.components.into())])?;
+        }
+        Ok(Some((op, Builder::before(self.globals, self.function, node.next()).add(op, ty, &[value])?)))
     }
 
     /// A parameter that carried a pointer to a variable would also keep the variable in memory.

@@ -1,6 +1,7 @@
 //! Gives specialization constants their values, and folds the declarations that follow from them.
 
 use super::fold::fold_constants;
+use super::legalize;
 use crate::error::{Error, Result};
 use crate::ir::{GlobalFlags, Globals, List, Module, Value, is_well_typed};
 use crate::mem::Vec;
@@ -66,20 +67,22 @@ impl Module<'_> {
                     is_found = true;
                 }
             }
-            fold_declarations(module).map(|_| is_found)
+            fold_declarations(module).and_then(|_| legalize::run(module)).map(|_| is_found)
         })
     }
 
     /// Makes every remaining specialization constant an ordinary one, with its default value.
     pub fn freeze_specializations(&mut self) -> Result {
         self.change(|module| {
+            let mut changed = false;
             for constant in module.globals.values() {
                 if is_settable(&module.globals, constant) {
+                    changed = true;
                     let opcode = module.globals[constant].opcode - (opcode::SPEC_CONSTANT - opcode::CONSTANT);
                     settle(&mut module.globals, constant, opcode)?;
                 }
             }
-            fold_declarations(module).map(|_| ())
+            if changed { fold_declarations(module).and_then(|_| legalize::run(module)).map(|_| ()) } else { Ok(()) }
         })
     }
 }

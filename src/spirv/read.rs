@@ -11,6 +11,8 @@ use crate::mem::{Arena, BitSet, Handle, Stack, Vec};
 use crate::op::spv::opcode;
 use crate::op::{Grammar, Slot, Slots};
 
+const NOTES_PER_WORD: usize = 16;
+
 impl<'a> Module<'a> {
     /// Reads a SPIR-V module of either byte order, and checks it. The module does not borrow `words`.
     ///
@@ -208,6 +210,10 @@ impl Reader<'_, '_> {
         let mut next = self.module.globals[group].notes;
         while let Some(&note) = self.module.globals.notes.get(next) {
             next = note.next;
+            if self.module.globals.notes.len() / NOTES_PER_WORD > self.words.len() {
+                return Err(Error::limit("decoration groups make over {} decorations for each word")
+                    .with(NOTES_PER_WORD as u32));
+            }
             let opcode = match (note.opcode, member) {
                 (opcode::DECORATE | opcode::DECORATE_ID | opcode::DECORATE_STRING, None) => note.opcode,
                 (opcode::DECORATE, _) => opcode::MEMBER_DECORATE,

@@ -5,7 +5,7 @@ use super::read::Reader;
 use super::scan::Scope;
 use crate::error::{Error, Place, Result, require};
 use crate::graph::Block;
-use crate::ir::{BlockData, Edge, Fault, Flags, Function, List, Location, Node, Type, Value, verify_function};
+use crate::ir::{BlockData, Edge, Fault, Function, List, Location, Node, Type, Value, verify_function};
 use crate::mem::{Handle, Table, Vec};
 use crate::op::spv::opcode;
 use crate::op::{Grammar, Op};

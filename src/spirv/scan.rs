@@ -45,9 +45,11 @@ pub(super) struct Id {
     packed: u32,
 }
 
+const UNDEFINED: Id = Id::new(Value::NONE, Scope::UNDEFINED);
+
 impl Id {
     #[inline(always)]
-    fn new(value: Value, scope: Scope) -> Self {
+    const fn new(value: Value, scope: Scope) -> Self {
         Self { value, notes: Note::NONE, packed: scope.0 << 8 }
     }
 
@@ -84,6 +86,7 @@ pub(super) struct Extent {
 }
 
 pub(super) struct Outline<'s> {
+    bound: usize,
     pub ids: Vec<'s, Id>,
     pub functions: Vec<'s, Extent>,
     pub globals: usize,
@@ -117,10 +120,12 @@ fn check_header(words: &[u32]) -> Result<usize> {
 }
 
 pub(super) fn scan<'s>(words: &[u32], scratch: Region<'s>) -> Result<Outline<'s>> {
-    let ids = Vec::filled(scratch, check_header(words)?, Id::new(Value::NONE, Scope::UNDEFINED))?;
+    // A bound may be far above the ids that are used.
+    let bound = check_header(words)?;
+    let ids = Vec::filled(scratch, bound.min(words.len()), UNDEFINED)?;
     let functions = Vec::new(scratch);
     let mut outline =
-        Outline { ids, functions, globals: 0, directives: 0, notes: 0, lines: 0, operands: 0, string_bytes: 0 };
+        Outline { bound, ids, functions, globals: 0, directives: 0, notes: 0, lines: 0, operands: 0, string_bytes: 0 };
     let mut at = HEADER_WORDS;
     while at < words.len() {
         outline.scan_global(words, &mut at).map_err(|error| error.at(Place::Word(at as u32)))?;
@@ -150,6 +155,9 @@ impl Outline<'_> {
     fn define(&mut self, grammar: Grammar, instruction: &[u32], value: Value, scope: Scope) -> Result {
         let id = instruction.get(1 + usize::from(grammar.has_type()));
         let id = *id.ok_or(TOO_FEW)?;
+        if (self.ids.len()..self.bound).contains(&(id as usize)) {
+            self.ids.resize(id as usize + 1, UNDEFINED)?;
+        }
         match self.ids.get_mut(id as usize) {
             Some(slot) if id != 0 && slot.scope() == Scope::UNDEFINED => *slot = Id::new(value, scope),
             Some(_) if id != 0 => return Err(Error::invalid("id {} is defined twice").with(id)),

@@ -17,13 +17,14 @@ impl Module<'_> {
     pub fn write_spirv(&self, out: &mut [u32]) -> Result<usize> {
         self.check_usable()?;
         let scratch = self.arena.scratch();
-        let declarations = self.declarations()?;
+        let declarations = self.declarations(self.arena.scratch())?;
         let mut writer = Writer {
             module: self,
             out,
             len: HEADER_WORDS,
             start: 0,
             bound: 1,
+            has_dangling_operand: false,
             global_ids: Vec::filled(scratch, self.globals.len(), 0)?,
             local_ids: Vec::filled(scratch, self.functions.iter().map(|it| it.nodes.len() + it.blocks.len()).sum(), 0)?,
             bases: Table::filled(scratch, self.functions.len(), 0)?,
@@ -33,6 +34,9 @@ impl Module<'_> {
         };
         writer.number(&declarations);
         writer.write_module(&declarations)?;
+        if writer.has_dangling_operand {
+            return Err(Error::internal("an operand has no definition"));
+        }
         if writer.bound > LARGEST_BOUND {
             return Err(Error::limit("the result needs more ids than SPIR-V's limit of 4194303"));
         }
@@ -52,6 +56,7 @@ pub(super) struct Writer<'m> {
     /// Where the instruction at hand starts.
     start: usize,
     bound: u32,
+    has_dangling_operand: bool,
     global_ids: Vec<'m, u32>,
     /// For each function in turn, the ids of its values and then of its blocks.
     pub local_ids: Vec<'m, u32>,
@@ -239,13 +244,16 @@ impl Writer<'_> {
         let globals = &self.module.globals;
         for &operand in operands {
             if operand.is_local() {
-                self.words(&[self.local_ids[self.base + operand.index()]]);
+                let id = self.local_ids[self.base + operand.index()];
+                self.has_dangling_operand |= id == 0;
+                self.words(&[id]);
             } else if operand.is_global() {
                 self.words(&[self.global_ids[operand.payload()]]);
             } else if operand.is_literal() {
                 self.words(&[globals.word(operand)]);
             } else {
                 let string = globals.string(operand);
+                self.has_dangling_operand |= !operand.is_string();
                 for start in (0..=string.len()).step_by(4) {
                     self.words(&[u32::from_le_bytes(core::array::from_fn(|byte| {
                         *string.get(start + byte).unwrap_or(&0)

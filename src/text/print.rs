@@ -34,7 +34,8 @@ impl Module<'_> {
     /// error of the kind [`Argument`](crate::ErrorKind::Argument), and the module is unharmed.
     pub fn print(&self, out: &mut impl fmt::Write) -> Result {
         self.check_usable()?;
-        let (scratch, globals, declarations) = (self.arena.scratch(), &self.globals, self.declarations()?);
+        let (scratch, globals, declarations) =
+            (self.arena.scratch(), &self.globals, self.declarations(self.arena.scratch())?);
         let mut printer = Printer {
             module: self,
             globals,

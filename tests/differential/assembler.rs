@@ -158,7 +158,7 @@ impl Assembler {
     pub fn float(&mut self, ty: Type, value: f32) -> Id {
         let single = i64::from(value.to_bits());
         let bits = match ty.bits() {
-            16 if value != 0.0 => single >> 16 & 0x8000 | ((single & 0x7FFF_FFFF) >> 13) - (112 << 10),
+            16 if value != 0.0 => single >> 16 & 0x8000 | (((single & 0x7FFF_FFFF) >> 13) - (112 << 10)),
             16 => single >> 16,
             32 => single,
             _ => f64::from(value).to_bits() as i64,

@@ -7,7 +7,7 @@ use std::vec::Vec;
 use super::program::Program;
 use crate::analysis::range::Operation;
 use crate::analysis::range::tests::{device_result, random_mode};
-use crate::analysis::{Analysis, Choice, Definition, Lane, Precision, Range, Ssa, Term, Trips};
+use crate::analysis::{Analysis, Choice, Definition, Lane, Precision, Range, Term, Trips};
 use crate::graph::{Block, Loop, Predecessor};
 use crate::mem::{Arena, Handle};
 use crate::op::{Format, Op, Scalar, evaluate};

@@ -176,7 +176,7 @@ impl Folder<'_, '_, '_, '_> {
             node.block = block;
             let (op, operands, next) = (node.op, node.operands(), node.next());
             self.function.resolve_list(operands);
-            if op.is_pure() || matches!(op, Op::Access | Op::InBoundsAccess) {
+            if op.is_pure() || operands.len == 1 && matches!(op, Op::Access | Op::InBoundsAccess) {
                 self.simplify(value)?;
             }
             value = next;

@@ -40,7 +40,6 @@ impl Folder<'_, '_, '_, '_> {
         }
         let same = match (op, operands) {
             (Op::Copy | Op::Bitcast | Op::Access | Op::InBoundsAccess, &[source]) => Some(source),
-            (Op::Access | Op::InBoundsAccess, _) => return self.legalize_indices(value).map(|()| None),
             (Op::Extract, _) => self.extracted(value)?,
             (Op::Insert, &[part, _]) => Some(part),
             (Op::Insert, &[_, whole, ref indices @ ..]) => self.is_out_of_range(ty, indices).then_some(whole),
@@ -199,24 +198,6 @@ impl Folder<'_, '_, '_, '_> {
         self.function.set_operands(value, operands)?;
         self.has_changed = true;
         if op == Op::Extract { self.extracted(value) } else { Ok(None) }
-    }
-
-    /// Validators reject a negative constant as an index. The same bits as an unsigned constant mean the same.
-    #[inline]
-    fn legalize_indices(&mut self, chain: Value) -> Result {
-        for at in self.function[chain].operands().range().skip(1) {
-            let index = self.function.pool[at];
-            if let Some(bits) = self.globals.bits(index)
-                && let Some(scalar) = self.globals.shape(index).map(|shape| shape.scalar)
-                && scalar.signed(bits) < 0
-                && self.globals.is_signed(self.globals[index].ty)
-            {
-                let ty = self.globals.unsigned_type(scalar.bits)?;
-                self.function.pool[at] = self.globals.constant(ty, bits)?;
-                self.has_changed = true;
-            }
-        }
-        Ok(())
     }
 
     fn undefined(&mut self, ty: Type) -> Result<Option<Value>> {

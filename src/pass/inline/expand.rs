@@ -22,16 +22,8 @@ pub(super) fn expand<'a>(
     let (nodes, operands) = (spare(growth.nodes, root.nodes.len()), spare(growth.operands, root.pool.len()));
     root.reserve(growth.plus(Size { nodes, operands, blocks: 4, edges: 4 }))?;
     let mut expander = Expander {
-        values: Table::filled(
-            scratch,
-            module.functions.iter().map(|it| it.nodes.len()).max().unwrap_or(0),
-            Value::NONE,
-        )?,
-        blocks: Table::filled(
-            scratch,
-            module.functions.iter().map(|it| it.blocks.len()).max().unwrap_or(0),
-            Block::NONE,
-        )?,
+        values: Table::new(scratch),
+        blocks: Table::new(scratch),
         calls: Vec::new(scratch),
         rescoped: (Location::NONE, Location::NONE),
         globals: &mut module.globals,
@@ -66,6 +58,9 @@ struct Expander<'e, 'a> {
 
 impl Expander<'_, '_> {
     fn expand(&mut self, call: Value, callee: &Function) -> Result {
+        let (values, blocks) = (callee.nodes.len().max(self.values.len()), callee.blocks.len().max(self.blocks.len()));
+        self.values.resize(values, Value::NONE)?;
+        self.blocks.resize(blocks, Block::NONE)?;
         self.rescoped = (Location::NONE, self.root[call].location);
         for (index, &param) in callee.params(Function::ENTRY).iter().enumerate() {
             self.values[param] = self.pass(call, self.root.operands(call)[1 + index], &callee[param])?;

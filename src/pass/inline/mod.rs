@@ -4,8 +4,8 @@
 //! the top down, so an instruction is copied once for each place where it ends up, however deep the
 //! calls go. The size of the result is known beforehand, and refused if it is past the budget.
 //!
-//! Calls stay to imported functions, to the wrapper of a kill in a continue construct, and in exported
-//! functions. Whatever is then unused is removed.
+//! Calls stay to imported functions, to the wrapper of a kill in a continue construct, to a function that
+//! returns an image from several places, and in exported functions. Whatever is then unused is removed.
 
 mod expand;
 
@@ -69,9 +69,12 @@ fn find_usages<'s>(module: &Module<'s>, graph: &CallGraph) -> Result<Table<'s, F
     graph.roots.iter().for_each(|&root| usages[root].is_root = true);
     for &id in graph.order.iter().rev() {
         let (usage, function) = (&mut usages[id], &module.functions[id]);
-        usage.is_inlined =
-            usage.copies > 0 && function.has_body() && !(usage.is_in_continue && wrap_kills::is_wrapper(function));
-        let (copies, is_in_continue) = (usage.copies + u8::from(usage.is_root), usage.is_in_continue);
+        let is_stuck = usage.copies > 0 && lower_returns::is_stuck(&module.globals, function);
+        let is_wrapper = usage.is_in_continue && wrap_kills::is_wrapper(function);
+        usage.is_inlined = usage.copies > 0 && function.has_body() && !is_stuck && !is_wrapper;
+        usage.is_root |= is_stuck;
+        let copies = if usage.is_inlined { usage.copies } else { 0 } + u8::from(usage.is_root);
+        let is_in_continue = usage.is_in_continue;
         for call in graph.calls(id).iter().filter(|_| copies > 0) {
             let callee = &mut usages[call.callee];
             callee.copies = (callee.copies + copies).min(2);

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::graph::Block;
 use crate::graph::plan::{Step, Variable};
 use crate::ir::{Builder, Edge, Function, GlobalFlags, Globals, Type, Value};
-use crate::mem::{BitSet, Handle, Map, Region, Table, Vec, handle};
+use crate::mem::{BitSet, Map, Region, Table, Vec, handle};
 use crate::op::Op;
 
 /// Routed jumps may use this many slots, and more if that adds no more arguments than the two figures below.

@@ -264,8 +264,8 @@ impl<'s> Tree<'s> {
             self.paths[path].end_slot = 0;
         }
         for path in self.paths.keys().rev() {
-            let PathData { parent, marks, first_child, .. } = self.paths[path];
-            let is_leaf = first_child == Path::NONE || self.has(first_child, Marks::COMPONENT);
+            let PathData { parent, marks, .. } = self.paths[path];
+            let is_leaf = self.children(path).all(|child| self.has(child, Marks::COMPONENT | Marks::OUTSIDE));
             let is_apart = Marks::PINNED | Marks::MIXED | Marks::INDIRECT | Marks::OUTSIDE | Marks::COMPONENT;
             if is_leaf && !marks.intersects(is_apart) && !self.is_void(path) {
                 self.mark(path, Marks::SLOT);

@@ -138,7 +138,8 @@ fn summarize<'s>(
     Ok(slots)
 }
 
-/// For each block, the joins where its dominance ends.
+/// For each block, the joins where its dominance ends. Those that follow from the header of a loop around it are left
+/// out, as the iteration finds them, and a nest of loops would have quadratically many.
 fn find_frontiers<'s>(
     function: &Function,
     dominators: &Dominators,
@@ -146,15 +147,16 @@ fn find_frontiers<'s>(
 ) -> Result<(Table<'s, Block, u32>, Chains<'s>)> {
     let mut heads = Table::filled(scratch, function.blocks.len(), END)?;
     let mut frontiers = Chains(Vec::with_capacity(scratch, 2 * function.layout.len())?);
-    for &join in function.layout.iter().filter(|&&block| function[block].is_reachable) {
+    for &join in function.layout.iter().rev().filter(|&&block| function[block].is_reachable) {
         for source in function.incoming(join).map(|edge| function[edge].from).filter(|&it| function[it].is_reachable) {
             let mut runner = Some(source);
             while let Some(block) = runner.filter(|_| runner != dominators.parent(join)) {
-                if frontiers.iter(heads[block]).next() == Some(join) {
-                    break;
-                }
-                frontiers.push(&mut heads[block], join)?;
-                runner = dominators.parent(block);
+                let newest = frontiers.iter(heads[block]).next();
+                runner = match newest {
+                    Some(newest) if newest == join => None,
+                    Some(header) if header != block && dominators.dominates(header, block) => Some(header),
+                    _ => frontiers.push(&mut heads[block], join).map(|()| dominators.parent(block))?,
+                };
             }
         }
     }

@@ -33,7 +33,7 @@ pub(super) fn rename(
         definitions: Vec::with_capacity(scratch, 2 * tree.slots.len() + phis.params.len())?,
         values: Vec::new(scratch),
         block: Function::ENTRY,
-        has_changed: false,
+        has_changed: uses.has_split_copies,
         globals,
         function,
         tree,

@@ -3,7 +3,7 @@
 use super::paths::{ANY, Marks, NOWHERE, Path, Tree};
 use crate::error::Result;
 use crate::graph::{Block, Dominators};
-use crate::ir::{Builder, Flags, Function, GlobalFlags, Globals, Type, Value};
+use crate::ir::{Builder, Flags, Function, GlobalFlags, Globals, Note, Type, Value};
 use crate::mem::{Region, Table, Vec};
 use crate::op::Op;
 use crate::op::spv::{decoration, memory_access};
@@ -15,6 +15,8 @@ pub(super) struct Uses<'s> {
     pub accesses: Vec<'s, (Value, Path)>,
     /// The variables that start with a value.
     pub initializers: Vec<'s, (Path, Value)>,
+    /// Whether the scan has turned a memory copy into a load and a store.
+    pub has_split_copies: bool,
 }
 
 pub(super) fn scan<'s>(
@@ -33,6 +35,7 @@ pub(super) fn scan<'s>(
         uses: Uses {
             accesses: Vec::with_capacity(scratch, accesses)?,
             initializers: Vec::new(scratch),
+            has_split_copies: false,
             tree: Tree::new(scratch, 2 * variables + 8)?,
         },
         globals,
@@ -65,7 +68,7 @@ impl Scanner<'_, '_, '_, '_, '_> {
         self.local_paths.get(pointer).or_else(|| self.private_paths.get(pointer.global_index()))?.some()
     }
 
-    fn add_variable(&mut self, pointer: Type, notes: crate::ir::Note, initializer: Option<Value>) -> Result<Path> {
+    fn add_variable(&mut self, pointer: Type, notes: Note, initializer: Option<Value>) -> Result<Path> {
         let ty = self.globals.pointee(pointer).unwrap_or(pointer);
         let path = self.uses.tree.add_variable(ty)?;
         let is_volatile =
@@ -169,6 +172,11 @@ impl Scanner<'_, '_, '_, '_, '_> {
                 (Some(_), _) => ANY,
                 (None, _) => self.obstacles.push((chain, place)).map(|()| ANY)?,
             };
+            // Where pointers are addresses, LLVM lets an inner index run on into the neighbours.
+            let root = self.uses.tree.paths[path].root;
+            if self.globals.traits.is_physical && step >= NOWHERE && path != root {
+                self.uses.tree.mark(root, Marks::PINNED | Marks::ADDRESSED);
+            }
             if self.globals.has(ty, GlobalFlags::EXOTIC) {
                 self.uses.tree.mark(path, Marks::PINNED);
             }
@@ -191,6 +199,7 @@ impl Scanner<'_, '_, '_, '_, '_> {
         let ty = path.map_or(Type::NONE, |path| self.uses.tree.paths[path].ty);
         operands[1] = Builder::before(self.globals, self.function, copy).add(Op::Load, ty, &operands[1..])?;
         self.function[copy].op = Op::Store;
+        self.uses.has_split_copies = true;
         self.function.set_operands(copy, &operands)?;
         for (value, mark) in [(operands[1], Marks::LOADED), (copy, Marks::STORED)] {
             if let Some(path) = self.path_of(self.function.operands(value)[0]) {
