@@ -43,6 +43,14 @@ pub struct Item {
     pub class: Option<StorageClass>,
     /// A local variable or a pointer parameter, which a call may be given.
     pub is_passable: bool,
+    /// For a word, a number that a test on the way here has shown it to be below.
+    pub limit: Option<u32>,
+}
+
+impl Item {
+    pub fn value(key: u64, id: Id, ty: Type) -> Self {
+        Self { key, id, ty, class: None, is_passable: false, limit: None }
+    }
 }
 
 #[derive(Clone)]
@@ -130,7 +138,7 @@ pub fn generate(seed: u64, cut: &BTreeSet<u64>) -> Program {
         body,
     };
     generator.repeat(0, 3, Generator::private);
-    generator.repeat(0, 3, Generator::callee);
+    generator.repeat(1, 3, Generator::callee);
     generator.function(&Callee { key: 0, id: MAIN, result: Type::Void, params: Vec::new() }, 3);
     let words = generator.assembler.finish(invocation.map(|_| INVOCATIONS), invocation.as_slice());
     Program { words, style, parts: generator.choices.parts }
@@ -145,6 +153,14 @@ impl Generator {
         Some(made)
     }
 
+    /// Makes something whose choices depend on `key` alone.
+    pub fn keyed<T>(&mut self, key: u64, make: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.choices.swap(key);
+        let made = make(self);
+        self.choices.swap(outer);
+        made
+    }
+
     pub fn repeat(&mut self, least: u32, most: u32, mut make: impl FnMut(&mut Self)) {
         for _ in 0..least + self.choices.below(most - least + 1) {
             self.part(&mut make);
@@ -155,13 +171,7 @@ impl Generator {
         let ty = self.any_type();
         let initializer = self.constant(ty);
         let id = self.assembler.variable(StorageClass::Private, ty, Some(initializer));
-        self.privates.push(Item {
-            key: self.choices.next(),
-            id,
-            ty,
-            class: Some(StorageClass::Private),
-            is_passable: false,
-        });
+        self.privates.push(Item { class: Some(StorageClass::Private), ..Item::value(self.choices.next(), id, ty) });
     }
 
     fn callee(&mut self) {
@@ -189,7 +199,11 @@ impl Generator {
                 self.assembler.ty(ty)
             });
             encode(&mut params, Op::FunctionParameter, &[signature[index], id]);
-            self.body.scope.push(Item { key: callee.key ^ index as u64, id, ty, class, is_passable: is_pointer });
+            self.body.scope.push(Item {
+                class,
+                is_passable: is_pointer,
+                ..Item::value(callee.key ^ index as u64, id, ty)
+            });
         }
         let entry = self.plain_block();
         self.body.blocks[entry].scope = Some(self.body.scope.clone());
@@ -232,15 +246,17 @@ impl Generator {
     /// A block with some phis.
     pub fn join(&mut self) -> usize {
         let block = self.plain_block();
+        // Mixing up two phis goes unseen by the verifier only if they have one type.
+        let common = self.any_type();
         self.repeat(0, 2, |this| {
-            let ty = this.any_type();
+            let ty = if this.choices.one_in(3) { this.any_type() } else { common };
             this.add_phi(block, ty);
         });
         block
     }
 
     pub fn add_phi(&mut self, block: usize, ty: Type) -> Id {
-        let phi = Item { key: self.choices.next(), id: self.assembler.id(), ty, class: None, is_passable: false };
+        let phi = Item::value(self.choices.next(), self.assembler.id(), ty);
         self.body.blocks[block].phis.push(phi);
         phi.id
     }
@@ -271,9 +287,7 @@ impl Generator {
         let (mut values, draw) = (Vec::new(), self.choices.next());
         for phi in self.body.blocks[target].phis.clone() {
             // Cutting one phi must not change the values of the others.
-            let outer = self.choices.swap(draw ^ phi.key);
-            values.push(self.at_hand(phi.ty));
-            self.choices.swap(outer);
+            values.push(self.keyed(draw ^ phi.key, |this| this.at_hand(phi.ty)));
         }
         if let Some((value, last)) = values.last_mut().zip(last) {
             *value = last;
@@ -324,12 +338,17 @@ impl Generator {
         let (class, id) = (StorageClass::Function, self.assembler.id());
         let operands = [&[self.assembler.pointer(class, ty), id, class as u32], initializer.as_slice()].concat();
         encode(&mut self.body.variables, Op::Variable, &operands);
-        Item { key: self.choices.next(), id, ty, class: Some(class), is_passable: true }
+        Item { class: Some(class), is_passable: true, ..Item::value(self.choices.next(), id, ty) }
     }
 
     /// Brings a value into scope.
     pub fn define(&mut self, id: Id, ty: Type) {
-        self.body.scope.push(Item { key: self.choices.next(), id, ty, class: None, is_passable: false });
+        self.body.scope.push(Item::value(self.choices.next(), id, ty));
+    }
+
+    /// Brings a word into scope as an index that needs no clamp.
+    pub fn define_below(&mut self, id: Id, limit: u32) {
+        self.body.scope.push(Item { limit: Some(limit), ..Item::value(self.choices.next(), id, WORD) });
     }
 
     pub fn word(&mut self, value: u32) -> Id {

@@ -21,6 +21,14 @@ struct Exits {
     is_continuing: bool,
 }
 
+/// A list of statements that is yet to be made.
+#[derive(Clone, Copy)]
+struct Arm {
+    key: u64,
+    least: u32,
+    depth: u32,
+}
+
 /// What keeps a loop from running for ever.
 #[derive(Clone, Copy)]
 struct Counter {
@@ -32,6 +40,8 @@ struct Counter {
     step: (Op, Id),
     /// The comparison that holds while the loop goes on.
     test: (Op, Id),
+    /// Where that holds, the counter is below this.
+    limit: u32,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -70,17 +80,32 @@ impl Generator {
             _ if this.body.current.is_none() => {}
             0..=3 => this.plain_statement(),
             4 => this.conditional_exit(exits),
-            5..=8 => this.selection(depth - 1, exits),
-            9..=11 => this.repetition(depth - 1, exits),
-            12 => this.switch(depth - 1, exits),
-            _ => this.guarded_variable(depth - 1, exits),
+            5..=8 => this.construct(2, 0, depth - 1, exits, Self::selection),
+            9..=11 => this.construct(1, 1, depth - 1, exits, Self::repetition),
+            12 => {
+                let cases = this.choices.below(5);
+                this.construct(cases, 0, depth - 1, exits, Self::switch);
+            }
+            _ => this.construct(1, 0, depth - 1, exits, Self::guarded_variable),
         });
         self.repeat(1, 2, Self::observation);
     }
 
-    /// The statements of a branch or a case, which may end in a jump of their own.
-    fn arm(&mut self, depth: u32, exits: &Exits, next: usize) {
-        self.statements(0, depth, exits);
+    /// Puts a construct around some lists of statements. If shrinking cuts the construct, they stay.
+    fn construct(&mut self, count: u32, least: u32, depth: u32, exits: &Exits, make: fn(&mut Self, &[Arm], &Exits)) {
+        let arms: Vec<Arm> = (0..count).map(|_| Arm { key: self.choices.next(), least, depth }).collect();
+        if self.part(|this| make(this, &arms, exits)).is_none() {
+            arms.iter().for_each(|&arm| self.fill(arm, exits));
+        }
+    }
+
+    fn fill(&mut self, arm: Arm, exits: &Exits) {
+        self.keyed(arm.key, |this| this.statements(arm.least, arm.depth, exits));
+    }
+
+    /// Fills a branch or a case, which may end in a jump of its own.
+    fn fill_to(&mut self, next: usize, arm: Arm, exits: &Exits) {
+        self.fill(arm, exits);
         if self.choices.one_in(3) {
             self.part(|this| this.exit(exits));
         }
@@ -117,6 +142,11 @@ impl Generator {
             }
             kind => {
                 let Some(target) = self.pointer(None) else { return };
+                // What is left from the last iteration or call shows.
+                if kind > 9 {
+                    let old = self.emit(Op::Load, target.ty, &[target.id]);
+                    self.observe(old, target.ty);
+                }
                 match (kind == 7).then(|| self.pointer(Some(target.ty))).flatten() {
                     Some(source) => self.effect(Op::CopyMemory, &[target.id, source.id]),
                     None => {
@@ -166,15 +196,26 @@ impl Generator {
         }
     }
 
-    fn selection(&mut self, depth: u32, exits: &Exits) {
-        let (condition, merge) = (self.condition(), self.join());
-        let arms = [8, 2].map(|odds| if self.choices.one_in(odds) { merge } else { self.plain_block() });
+    fn selection(&mut self, arms: &[Arm], exits: &Exits) {
+        let tested = self.choices.one_in(5).then(|| (self.value(WORD, 1), 1 + self.choices.below(5)));
+        let condition = match tested {
+            Some((word, limit)) => {
+                let limit = self.word(limit);
+                self.emit(Op::ULessThan, Type::Bool, &[word, limit])
+            }
+            None => self.condition(),
+        };
+        let merge = self.join();
+        let blocks = [8, 2].map(|odds| if self.choices.one_in(odds) { merge } else { self.plain_block() });
         self.selection_merge(merge);
-        self.branch(condition, arms[0], arms[1]);
+        self.branch(condition, blocks[0], blocks[1]);
         let inner = Exits { if_merge: Some(merge), gotos: [&exits.gotos[..], &[merge]].concat(), ..exits.clone() };
-        for arm in arms.into_iter().filter(|&arm| arm != merge) {
-            self.start(arm);
-            self.arm(depth, &inner, merge);
+        for (block, &arm) in blocks.into_iter().zip(arms).filter(|&(block, _)| block != merge) {
+            self.start(block);
+            if let Some((word, limit)) = tested.filter(|_| block == blocks[0]) {
+                self.define_below(word, limit);
+            }
+            self.fill_to(merge, arm, &inner);
         }
         self.start_merge(merge);
     }
@@ -190,14 +231,14 @@ impl Generator {
     }
 
     /// A variable that is written and later read under one condition, and is undefined otherwise.
-    fn guarded_variable(&mut self, depth: u32, exits: &Exits) {
+    fn guarded_variable(&mut self, arms: &[Arm], exits: &Exits) {
         let (condition, ty) = (self.condition(), self.any_type());
         let variable = self.local(ty, None).id;
         self.when(condition, |this| {
             let value = this.value(ty, 1);
             this.effect(Op::Store, &[variable, value]);
         });
-        self.statements(0, depth, exits);
+        self.fill(arms[0], exits);
         if self.body.current.is_some() {
             self.when(condition, |this| {
                 let value = this.emit(Op::Load, ty, &[variable]);
@@ -206,11 +247,11 @@ impl Generator {
         }
     }
 
-    fn switch(&mut self, depth: u32, exits: &Exits) {
+    fn switch(&mut self, arms: &[Arm], exits: &Exits) {
         let (ty, merge) = (self.choices.pick(INTEGERS), self.join());
-        let selector = self.value(ty, 1);
+        let selector = if self.choices.one_in(3) { self.varying(ty) } else { self.value(ty, 1) };
         let selector = self.part(|this| this.bounded(selector, ty, 4)).unwrap_or(selector);
-        let cases: Vec<usize> = (0..self.choices.below(5)).map(|_| self.join()).collect();
+        let cases: Vec<usize> = arms.iter().map(|_| self.join()).collect();
         let default = self.choices.pick(&[&cases[..], &[merge]].concat());
         let mut operands = vec![selector, self.edge(default, None)];
         let mut value = self.choices.pick(&[-1, 0, 0, 1]);
@@ -228,12 +269,12 @@ impl Generator {
         for (index, &case) in cases.iter().enumerate() {
             self.start(case);
             let next = cases.get(index + 1).filter(|_| self.choices.one_in(3));
-            self.arm(depth, &inner, *next.unwrap_or(&merge));
+            self.fill_to(*next.unwrap_or(&merge), arms[index], &inner);
         }
         self.start_merge(merge);
     }
 
-    fn repetition(&mut self, depth: u32, exits: &Exits) {
+    fn repetition(&mut self, arms: &[Arm], exits: &Exits) {
         let (header, merge) = (self.join(), self.join());
         let counter = (!self.choices.one_in(3)).then(|| self.counter(header));
         let label = self.edge(header, counter.and_then(|(counter, start)| (!counter.is_variable).then_some(start)));
@@ -266,7 +307,11 @@ impl Generator {
         if place == TestPlace::Body {
             self.test_in_body(counter, merge, exits.is_continuing);
         }
-        self.statements(1, depth, &inner);
+        if let Some(counter) = counter.filter(|_| place != TestPlace::Latch) {
+            let word = self.count_word(counter);
+            self.define_below(word, counter.limit);
+        }
+        self.fill(arms[0], &inner);
         if self.choices.one_in(8) {
             self.part(|this| this.exit(&inner));
         }
@@ -274,7 +319,7 @@ impl Generator {
 
         if self.start(latch) {
             if self.choices.one_in(2) {
-                self.statements(0, depth.min(1), &Exits { is_continuing: true, ..Exits::default() });
+                self.statements(0, arms[0].depth.min(1), &Exits { is_continuing: true, ..Exits::default() });
             }
             self.close_loop(header, (place == TestPlace::Latch).then_some(merge), counter, None);
         } else {
@@ -289,40 +334,45 @@ impl Generator {
     /// A counter that lets a loop go round at most a few times, and its first value.
     fn counter(&mut self, header: usize) -> (Counter, Id) {
         let ty = self.choices.pick(INTEGERS);
-        let mut far = self.assembler.integer(ty, self.choices.below(5).into());
+        let most = self.choices.pick(&[0, 1, 2, 2, 3, 3, 4, 4]);
+        let mut far = self.assembler.integer(ty, most.into());
         if self.choices.one_in(3) {
             let any = self.value(ty, 0);
-            far = self.bounded(any, ty, 4);
+            far = self.bounded(any, ty, most + 1);
         }
         let [zero, one, two, eight] = [0, 1, 2, 8].map(|it| self.assembler.integer(ty, it));
-        let (start, step, test) = self.choices.pick(&[
-            (zero, (Op::IAdd, one), (Op::ULessThan, far)),
-            (zero, (Op::IAdd, one), (Op::SLessThan, far)),
-            (zero, (Op::IAdd, one), (Op::INotEqual, far)),
-            (one, (Op::IAdd, two), (Op::ULessThanEqual, far)),
-            (far, (Op::ISub, one), (Op::SGreaterThan, zero)),
-            (far, (Op::ISub, two), (Op::SGreaterThanEqual, zero)),
-            (far, (Op::ShiftRightLogical, one), (Op::INotEqual, zero)),
-            (one, (Op::IMul, two), (Op::ULessThan, eight)),
+        let (start, step, test, limit) = self.choices.pick(&[
+            (zero, (Op::IAdd, one), (Op::ULessThan, far), most),
+            (zero, (Op::IAdd, one), (Op::SLessThan, far), most),
+            (zero, (Op::IAdd, one), (Op::INotEqual, far), most),
+            (one, (Op::IAdd, two), (Op::ULessThanEqual, far), most + 1),
+            (far, (Op::ISub, one), (Op::SGreaterThan, zero), most + 1),
+            (far, (Op::ISub, two), (Op::SGreaterThanEqual, zero), most + 1),
+            (far, (Op::ShiftRightLogical, one), (Op::INotEqual, zero), most + 1),
+            (one, (Op::IMul, two), (Op::ULessThan, eight), 5),
         ]);
         let is_variable = self.choices.one_in(2);
         let id = if is_variable { self.local(ty, None).id } else { self.add_phi(header, ty) };
         if is_variable {
             self.effect(Op::Store, &[id, start]);
         }
-        (Counter { ty, id, is_variable, step, test }, start)
+        (Counter { ty, id, is_variable, step, test, limit }, start)
     }
 
     fn count(&mut self, counter: Counter) -> Id {
         if counter.is_variable { self.emit(Op::Load, counter.ty, &[counter.id]) } else { counter.id }
     }
 
+    fn count_word(&mut self, counter: Counter) -> Id {
+        let count = self.count(counter);
+        self.convert(count, counter.ty, WORD)
+    }
+
     /// The condition under which a loop goes on. It must be tested in every iteration.
     fn goes_on(&mut self, counter: Option<Counter>) -> Id {
         let bound = match counter {
             Some(counter) => {
-                let count = self.count(counter);
-                let word = self.convert(count, counter.ty, WORD);
+                let (count, word) = (self.count(counter), self.count_word(counter));
                 self.define(word, WORD);
                 self.emit(counter.test.0, Type::Bool, &[count, counter.test.1])
             }

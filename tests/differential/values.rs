@@ -96,7 +96,30 @@ impl Generator {
 
     /// Often differs between invocations, and is sometimes constant.
     pub fn condition(&mut self) -> Id {
-        self.value(Bool, 1)
+        let made = self.part(|this| match this.choices.below(8) {
+            0..=2 => this.varying(Bool),
+            // What is known of a range decides this one at times.
+            3 => {
+                let any = this.value(WORD, 1);
+                let operands = [this.bounded(any, WORD, 4), this.small_word(5)];
+                let op = this.choices.pick(&[Op::ULessThan, Op::SLessThanEqual, Op::UGreaterThan, Op::INotEqual]);
+                this.emit(op, Bool, &operands)
+            }
+            _ => this.value(Bool, 1),
+        });
+        made.unwrap_or_else(|| self.assembler.integer(Bool, 0))
+    }
+
+    fn small_word(&mut self, limit: u32) -> Id {
+        let value = self.choices.below(limit);
+        self.word(value)
+    }
+
+    /// Differs between invocations, and from one time to the next, since it depends on what has been observed.
+    pub fn varying(&mut self, ty: Type) -> Id {
+        let (hash, input) = (self.emit(Op::Load, WORD, &[self.body.hash]), self.fresh(WORD));
+        let word = self.emit(Op::BitwiseXor, WORD, &[hash, input]);
+        self.convert(word, WORD, ty)
     }
 
     /// Something that no pass can know: made from the input, for all invocations or for each.
@@ -107,9 +130,8 @@ impl Generator {
             let parts: Vec<Id> = (0..).zip(ty.parts()).map(part).collect();
             return self.emit(Op::CompositeConstruct, ty, &parts);
         }
-        let first = self.choices.below(INPUT_WORDS - INVOCATIONS);
-        let mut index = self.word(first);
-        if !self.choices.one_in(3) {
+        let mut index = self.small_word(INPUT_WORDS - INVOCATIONS);
+        if !self.choices.one_in(4) {
             index = self.emit(Op::IAdd, WORD, &[index, self.body.lane]);
         }
         let pointer = self.buffer_word(self.input, index);
@@ -175,6 +197,11 @@ impl Generator {
     }
 
     fn index(&mut self, length: u32) -> Id {
+        let tested = self.find(|item| item.limit.is_some_and(|limit| limit <= length));
+        let is_trusted = !self.choices.one_in(3);
+        if let Some(item) = tested.filter(|_| is_trusted) {
+            return item.id;
+        }
         let ty = if self.choices.one_in(4) { self.choices.pick(INTEGERS) } else { WORD };
         let value = self.value(ty, 0);
         self.bounded(value, ty, length)
@@ -214,6 +241,17 @@ impl Generator {
                 let operands = [first, self.value(scalar, depth), self.index(count)];
                 self.emit(Op::VectorInsertDynamic, ty, &operands)
             }
+            // Inserts, then a look back through them.
+            (_, 3) => {
+                let inserted = (0..2).fold(first, |whole, _| self.insert_into(whole, ty, 0));
+                let part = self.part_of(ty);
+                let path = self.choices.pick(&paths_to(ty, part));
+                if !path.is_empty() {
+                    let extracted = self.emit(Op::CompositeExtract, part, &[vec![inserted], path].concat());
+                    self.observe(extracted, part);
+                }
+                inserted
+            }
             // Every part of an undefined value is replaced.
             (_, 2) => {
                 let id = self.assembler.ty(ty);
@@ -223,13 +261,15 @@ impl Generator {
                     self.emit(Op::CompositeInsert, ty, &[part, whole, index])
                 })
             }
-            _ => {
-                let part = self.choices.pick(&parts);
-                let part = self.part_of(part);
-                let (value, path) = (self.value(part, depth), self.choices.pick(&paths_to(ty, part)));
-                self.emit(Op::CompositeInsert, ty, &[vec![value, first], path].concat())
-            }
+            _ => self.insert_into(first, ty, depth),
         }
+    }
+
+    fn insert_into(&mut self, whole: Id, ty: Type, depth: u32) -> Id {
+        let part = self.choices.pick(&ty.parts());
+        let part = self.part_of(part);
+        let (value, path) = (self.value(part, depth), self.choices.pick(&paths_to(ty, part)));
+        self.emit(Op::CompositeInsert, ty, &[vec![value, whole], path].concat())
     }
 
     fn computed(&mut self, ty: Type, depth: u32) -> Id {
