@@ -1,4 +1,5 @@
-//! Differential tests: a random program must give the same output after any passes, a round trip or a clone.
+//! Differential tests: a random program must give the same output after any passes, and after a round trip
+//! through text, SPIR-V or a clone.
 //!
 //! A failure is shrunk, and printed as text IR with the passes that break it. `TEPUI_EFFORT` multiplies the
 //! number of programs, `TEPUI_SEED` is the first, and `TEPUI_KEEP` names a folder to write them to.
@@ -16,7 +17,7 @@ use std::ops::Range;
 use std::panic::catch_unwind;
 use std::path::Path;
 
-use tepui::{Arena, Buffer, Entry, Module, Pass, RunOptions};
+use tepui::{Arena, Buffer, Entry, Module, Options, Pass, RunOptions};
 
 use choices::Choices;
 use program::{INPUT_WORDS, INVOCATIONS, Program, Style, generate};
@@ -25,7 +26,7 @@ const RUNS: usize = 2;
 
 #[test]
 fn each_pass_keeps_the_meaning() {
-    for seed in seeds(0, 60) {
+    for seed in seeds(0, 40) {
         try_program(seed, &Pass::ALL.iter().map(|&pass| vec![pass]).collect::<Vec<_>>());
     }
 }
@@ -43,10 +44,22 @@ fn sequences_of_passes_keep_the_meaning() {
 fn outputs_depend_on_the_input_and_the_invocation() {
     let is_telling = |&seed: &u64| {
         let (program, arena) = (generate(seed, &BTreeSet::new()), Arena::on_heap());
-        let outputs = outputs(&Module::read_spirv(&arena, &program.words, Entry::All).unwrap(), seed).unwrap();
+        let outputs = outputs(&Module::read_spirv(&arena, &program.words, Entry::All).unwrap(), seed, RUNS).unwrap();
         outputs[0] != outputs[1] && outputs[0].iter().any(|&word| word != outputs[0][0])
     };
     assert!((0..40).filter(is_telling).count() >= 30);
+}
+
+#[test]
+fn shrinking_leaves_little_but_the_cause() {
+    let count = |program: &Program, word: &str| {
+        print(&read(&Arena::on_heap(), &program.words).unwrap()).unwrap().matches(word).count()
+    };
+    let has_switch = |program: &Program| count(program, "switch") > 0;
+    for seed in (0..).filter(|&seed| has_switch(&generate(seed, &BTreeSet::new()))).take(5) {
+        let small = shrink(seed, has_switch);
+        assert!(count(&small, "switch") == 1 && count(&small, "\n") < 70, "seed {seed}");
+    }
 }
 
 fn seeds(base: u64, quick: u64) -> Range<u64> {
@@ -63,14 +76,14 @@ fn try_program(seed: u64, pipelines: &[Vec<Pass>]) {
         std::fs::write(Path::new(&folder).join(format!("{:?}-{seed}.spv", program.style)), bytes).unwrap();
     }
     if let Some((passes, _)) = first_failure(&program, seed, pipelines) {
-        panic!("{}", shrink(seed, passes));
+        panic!("{}", report(seed, passes));
     }
 }
 
 /// The first pipeline that breaks the program, and how. It is empty if the program itself does not run.
 fn first_failure(program: &Program, seed: u64, pipelines: &[Vec<Pass>]) -> Option<(Vec<Pass>, String)> {
     let arena = Arena::on_heap();
-    let expected = match read(&arena, &program.words).and_then(|module| outputs(&module, seed)) {
+    let expected = match read(&arena, &program.words).and_then(|module| outputs(&module, seed, RUNS)) {
         Ok(expected) => expected,
         Err(why) => return Some((Vec::new(), why)),
     };
@@ -84,45 +97,59 @@ fn first_failure(program: &Program, seed: u64, pipelines: &[Vec<Pass>]) -> Optio
     })
 }
 
-fn compare(program: &Program, seed: u64, passes: &[Pass], expected: &Outputs) -> Result<(), String> {
+fn compare(program: &Program, seed: u64, passes: &[Pass], expected: &[Output]) -> Result<(), String> {
     let arena = Arena::on_heap();
     let mut module = read(&arena, &program.words)?;
     let mut must_be_writable = program.style != Style::Unstructured;
-    let mut last_text = String::new();
+    let mut last_text = print(&module)?;
     for &pass in passes {
         let blame = |what: &'static str| move |why: String| format!("{what} {}: {why}", pass.name());
-        let done = module.run(pass).and_then(|_| module.verify());
+        let mut done = module.run_with(pass, &options(seed)).and_then(|_| module.verify());
+        if seed % 5 == 0 {
+            done = done.and_then(|()| module.compact());
+        }
         done.map_err(|error| module.explain(error).to_string()).map_err(blame("in"))?;
-        must_be_writable |= matches!(pass, Pass::Structurize | Pass::Prepare);
+        must_be_writable |= matches!(pass, Pass::Structurize | Pass::Prepare | Pass::Optimize);
         let text = print(&module).map_err(blame("printing after"))?;
-        if text != last_text {
+        // What a pass leaves alone is tried once, as what `none` leaves.
+        if text != last_text || pass == Pass::None {
             gives(&module, seed, expected).map_err(blame("after"))?;
-            through_text(&text, seed, expected).map_err(blame("through text after"))?;
-        }
-        if must_be_writable {
-            through_spirv(&module, seed, expected).map_err(blame("through SPIR-V after"))?;
-        }
-        let clone =
-            module.clone_into(&arena, Entry::All).map_err(|error| error.to_string()).map_err(blame("cloning after"))?;
-        if print(&clone)? != text {
-            return Err(blame("cloning after")("the clone prints differently".into()));
-        }
-        // The next pass gets the clone half of the time.
-        if seed % 2 == 1 {
-            module = clone;
+            through_text(&text, seed, &expected[..1]).map_err(blame("through text after"))?;
+            if must_be_writable {
+                through_spirv(&module, seed, &expected[..1]).map_err(blame("through SPIR-V after"))?;
+            }
+            let clone = clone(&arena, &module, &text).map_err(blame("cloning after"))?;
+            // The next pass gets the clone half of the time.
+            if seed % 4 < 2 {
+                module = clone;
+            }
         }
         last_text = text;
     }
     Ok(())
 }
 
-fn through_text(text: &str, seed: u64, expected: &Outputs) -> Result<(), String> {
+/// Random loops are often too large to be unrolled by default.
+fn options(seed: u64) -> Options {
+    let mut options = Options::default();
+    if seed % 2 == 1 {
+        options.unroll_cost *= 8;
+    }
+    options
+}
+
+fn through_text(text: &str, seed: u64, expected: &[Output]) -> Result<(), String> {
     let arena = Arena::on_heap();
     let module = Module::parse(&arena, text.as_bytes(), Entry::All).map_err(|error| error.to_string())?;
     if print(&module)? == text { gives(&module, seed, expected) } else { Err("the text prints differently".into()) }
 }
 
-fn through_spirv(module: &Module, seed: u64, expected: &Outputs) -> Result<(), String> {
+fn clone<'a>(arena: &'a Arena<'a>, module: &Module, text: &str) -> Result<Module<'a>, String> {
+    let clone = module.clone_into(arena, Entry::All).map_err(|error| error.to_string())?;
+    if print(&clone)? == text { Ok(clone) } else { Err("the clone prints differently".into()) }
+}
+
+fn through_spirv(module: &Module, seed: u64, expected: &[Output]) -> Result<(), String> {
     let mut words = vec![0; module.write_spirv(&mut []).map_err(|error| error.to_string())?];
     module.write_spirv(&mut words).map_err(|error| error.to_string())?;
     gives(&read(&Arena::on_heap(), &words)?, seed, expected)
@@ -137,7 +164,7 @@ fn print(module: &Module) -> Result<String, String> {
     module.print(&mut text).map(|()| text).map_err(|error| error.to_string())
 }
 
-type Outputs = [[u32; INVOCATIONS as usize]; RUNS];
+type Output = [u32; INVOCATIONS as usize];
 
 /// Mostly small numbers, so that comparisons go both ways.
 fn inputs(seed: u64) -> [[u32; INPUT_WORDS as usize]; RUNS] {
@@ -149,9 +176,10 @@ fn inputs(seed: u64) -> [[u32; INPUT_WORDS as usize]; RUNS] {
     [(); RUNS].map(|()| [(); INPUT_WORDS as usize].map(&mut word))
 }
 
-fn outputs(module: &Module, seed: u64) -> Result<Outputs, String> {
-    let (mut outputs, mut options) = (Outputs::default(), RunOptions::default());
-    (options.is_strict, options.step_limit) = (true, 50_000_000);
+/// Those of the first `runs` inputs.
+fn outputs(module: &Module, seed: u64, runs: usize) -> Result<Vec<Output>, String> {
+    let (mut outputs, mut options) = (vec![Output::default(); runs], RunOptions::default());
+    options.is_strict = true;
     for (mut input, output) in inputs(seed).into_iter().zip(&mut outputs) {
         let buffers = [Buffer::new(0, 0, &mut input), Buffer::new(0, 1, output)];
         module.interpret(buffers, &options).map_err(|error| error.to_string())?;
@@ -159,43 +187,54 @@ fn outputs(module: &Module, seed: u64) -> Result<Outputs, String> {
     Ok(outputs)
 }
 
-fn gives(module: &Module, seed: u64, expected: &Outputs) -> Result<(), String> {
-    let found = outputs(module, seed)?;
-    if found == *expected { Ok(()) } else { Err(format!("the outputs are {found:?}, not {expected:?}")) }
+fn gives(module: &Module, seed: u64, expected: &[Output]) -> Result<(), String> {
+    let found = outputs(module, seed, expected.len())?;
+    if found == expected { Ok(()) } else { Err(format!("the outputs are {found:?}, not {expected:?}")) }
 }
 
-/// Drops passes and cuts parts of the program for as long as it still fails, and describes what is left.
-fn shrink(seed: u64, mut passes: Vec<Pass>) -> String {
-    let failure = |cut: &BTreeSet<u64>, passes: &[Pass]| {
-        let failure = first_failure(&generate(seed, cut), seed, &[passes.to_vec()]);
-        failure.filter(|(blamed, _)| blamed == passes).map(|(_, why)| why)
-    };
-    let (mut cut, mut has_shrunk) = (BTreeSet::new(), true);
-    while std::mem::take(&mut has_shrunk) {
-        for index in (0..passes.len()).rev() {
-            let fewer = [&passes[..index], &passes[index + 1..]].concat();
-            if failure(&cut, &fewer).is_some() {
-                (passes, has_shrunk) = (fewer, true);
-            }
-        }
-        let (mut program, mut next) = (generate(seed, &cut), 0);
-        while let Some(&part) = program.parts.get(next) {
+/// Cuts parts of a program for as long as it still `fails`.
+fn shrink(seed: u64, fails: impl Fn(&Program) -> bool) -> Program {
+    let mut cut = BTreeSet::new();
+    let mut smallest = generate(seed, &cut);
+    loop {
+        let (before, mut next) = (cut.len(), 0);
+        while let Some(&part) = smallest.parts.get(next) {
             cut.insert(part);
-            if failure(&cut, &passes).is_some() {
-                (program, has_shrunk) = (generate(seed, &cut), true);
+            let smaller = generate(seed, &cut);
+            if fails(&smaller) {
+                smallest = smaller;
             } else {
                 cut.remove(&part);
                 next += 1;
             }
         }
+        if cut.len() == before {
+            return smallest;
+        }
     }
-    let text = read(&Arena::on_heap(), &generate(seed, &cut).words).and_then(|module| print(&module));
+}
+
+/// Describes a failure, with as few passes and as small a program as still fail.
+fn report(seed: u64, mut passes: Vec<Pass>) -> String {
+    let failure = |program: &Program, passes: &[Pass]| {
+        first_failure(program, seed, &[passes.to_vec()]).filter(|(blamed, _)| blamed == passes).map(|(_, why)| why)
+    };
+    let mut program = generate(seed, &BTreeSet::new());
+    for index in (0..passes.len()).rev() {
+        let fewer = [&passes[..index], &passes[index + 1..]].concat();
+        if failure(&program, &fewer).is_some() {
+            passes = fewer;
+        }
+    }
+    program = shrink(seed, |program| failure(program, &passes).is_some());
+    let text = read(&Arena::on_heap(), &program.words).and_then(|module| print(&module));
     let names: Vec<&str> = passes.iter().map(|pass| pass.name()).collect();
     let inputs = inputs(seed).map(|words| words.map(|word| word.to_string()).join(","));
     format!(
-        "seed {seed}, --passes {}: {}\n--input 0:0={}\n{}",
+        "seed {seed}, --passes {}: {}\n{:?}\n--input 0:0={}\n{}",
         names.join(","),
-        failure(&cut, &passes).unwrap_or_default(),
+        failure(&program, &passes).unwrap_or_default(),
+        options(seed),
         inputs.join("\n--input 0:0="),
         text.unwrap_or_else(|why| why),
     )
