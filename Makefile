@@ -9,6 +9,9 @@
 TEST_PACKAGES = gcc libc6-dev python3 glslang-tools spirv-tools libvulkan-dev mesa-vulkan-drivers
 CORPUS_PACKAGES = binutils clang-15 glslc llvm-spirv-15 spirv-tools valgrind
 CONDA_PACKAGES = glslang=16.6.0 spirv-tools=2026.2 spirv-headers=1.4.350.0
+KERNEL_PACKAGES = clang-15 llvm-spirv-15 ocl-icd-opencl-dev
+# Debian's PoCL takes no SPIR-V. This one is 500 MB, so it has a folder of its own, which `make test` does without.
+POCL_PACKAGES = pocl-cpu=7.1
 LINT_PACKAGES = ruff==0.17.8 mypy==2.5.0
 
 CORPUS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/tepui/corpus
@@ -18,7 +21,7 @@ export TEPUI := $(or $(CARGO_TARGET_DIR),target)/release/tepui
 # The distribution's validator is what drivers are tested with. conda-forge's knows newer modules and is stricter.
 export SPIRV_VALS := spirv-val:$(CURDIR)/build/conda/bin/spirv-val
 
-.PHONY: cli test tools conda rust-tests shader-tests lint generate fresh corpus corpus-tests
+.PHONY: cli test tools conda rust-tests shader-tests lint generate fresh corpus pocl corpus-tests
 # Installers take locks, and each check already uses every core.
 .NOTPARALLEL:
 
@@ -31,7 +34,7 @@ tools: conda
 	@tools/install apt $(TEST_PACKAGES)
 
 conda:
-	@tools/install conda $(CONDA_PACKAGES)
+	@tools/install conda conda $(CONDA_PACKAGES)
 
 rust-tests:
 	cargo test --workspace
@@ -54,8 +57,9 @@ lint:
 	build/venv/bin/ruff check
 	build/venv/bin/ruff format --check
 	build/venv/bin/mypy
-	@tools/install apt gcc libc6-dev libvulkan-dev
+	@tools/install apt gcc libc6-dev libvulkan-dev opencl-c-headers
 	$(CC) -Wall -Wextra -Werror -O1 -c tools/vkrun.c -o /dev/null
+	$(CC) -Wall -Wextra -Werror -O1 -c tools/clrun.c -o /dev/null
 
 generate: conda
 	SPIRV_GRAMMAR="$(CURDIR)/build/conda/include/spirv/unified1" cargo check --features generate-grammar,generate-header
@@ -72,8 +76,15 @@ corpus:
 	@tools/install micromamba
 	PATH="$$PATH:$(CURDIR)/build/micromamba/bin" build/venv/bin/python tools/make-corpus "$(CORPUS)"
 
-corpus-tests: tools corpus cli
+pocl:
+	@tools/install apt $(KERNEL_PACKAGES)
+	@tools/install conda pocl $(POCL_PACKAGES)
+
+corpus-tests: export OCL_ICD_VENDORS := $(CURDIR)/build/pocl/etc/OpenCL/vendors
+corpus-tests: tools corpus pocl cli
 	tools/check corpus "$(CORPUS)"
+	tools/check kernels tests/kernels
+	tools/check kernels "$(CORPUS)" --share 0.85
 	tools/check speed "$(CORPUS)" --faster 2 --smaller 4
 
 include ffi/c.mk

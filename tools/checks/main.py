@@ -15,6 +15,7 @@ from typing import Any
 from .cases import cases, damage, indices, trips
 from .corpus import corpus, stripped
 from .graphs import graphs, scale
+from .kernels import kernels
 from .peers import precision, speed
 from .process import Failure
 from .shaders import shaders, text
@@ -45,6 +46,7 @@ def main() -> int:
     add(stripped)
     add(shaders, passes=["none", "prepare"], keep="")
     add(text)
+    add(kernels, passes=["structurize", "prepare", "optimize"], sample=40, max_bytes=64_000, share=1.0, keep="")
     add(graphs, folder=False, first_seed=0, seeds=20)
     add(scale, folder=False, first_seed=1, blocks=50_000, limit=14.0, passes="structurize")
     add(precision, share=0.6)
