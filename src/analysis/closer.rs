@@ -43,12 +43,11 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
                         None => self.solve_input(NodeId(next.0), place)?,
                     };
                 }
-                range =
-                    meet(range, self.store.nodes[NodeId(next.0)].evaluate(&self.store.modes, |place| operands[place]));
+                self.recompute(next, &operands, &mut range);
                 for &twin in &tested {
                     if twin != next && self.is_same_expression(twin, next)? {
                         let guarded = self.guarded_in(twin, block)?;
-                        range = meet(range, self.solve(guarded)?);
+                        narrow(&mut range, &self.solve(guarded)?);
                     }
                 }
             }
@@ -58,6 +57,11 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
         Ok(found.last().map_or(Range::Undefined, |root| root.1))
     }
 
+    #[inline(never)]
+    fn recompute(&self, value: Input, operands: &[Range; 4], range: &mut Range) {
+        narrow(range, &self.store.nodes[NodeId(value.0)].evaluate(&self.store.modes, |place| operands[place]));
+    }
+
     fn integer_operation(&self, value: Input) -> Option<Node> {
         let is_integer =
             |node: &&Node| node.full_width_op().is_some() && node.scalar.kind != Kind::Float && !node.operand.1;
@@ -65,6 +69,7 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
     }
 
     /// The integer operations that the nearest conditions above a block compare.
+    #[inline(never)]
     fn tested_above(&mut self, block: Block) -> Result<Values> {
         let (control, mut tested) = (self.control, Values::new());
         for above in core::iter::successors(Some(block), |&it| control.dominators.parent(it)).take(MOST_DOMINATORS) {
@@ -80,6 +85,7 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
     }
 
     /// Whether two values are the same operations on the same values, none of them with an undefined result.
+    #[inline(never)]
     fn is_same_expression(&mut self, left: Input, right: Input) -> Result<bool> {
         let mut pending: heapless::Vec<(Input, Input), 16> = heapless::Vec::from_array([(left, right)]);
         for _ in 0..MOST_NODES {
@@ -122,10 +128,11 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
     }
 }
 
-fn meet(kept: Range, other: Range) -> Range {
-    match (kept, other) {
-        (Range::Int(kept), Range::Int(other)) => kept.meet(&other).into(),
-        (_, Range::Empty) => Range::Empty,
-        _ => kept,
+#[inline(never)]
+fn narrow(kept: &mut Range, other: &Range) {
+    match (&*kept, other) {
+        (Range::Int(known), Range::Int(other)) => *kept = known.meet(other).into(),
+        (_, Range::Empty) => *kept = Range::Empty,
+        _ => {}
     }
 }

@@ -27,6 +27,25 @@ pub(super) struct Affine {
     pub is_ahead: bool,
 }
 
+impl Affine {
+    /// Goes from a result to its leading operand, given the range of the other. Returns whether it could.
+    #[inline(never)]
+    fn descend(&mut self, op: Op, leading: usize, other: &IntRange) -> bool {
+        let Self { scale, offset, .. } = self;
+        match op {
+            Op::IAdd => *offset = offset.add(&scale.multiply(other)),
+            Op::ISub if leading == 0 => *offset = offset.subtract(&scale.multiply(other)),
+            Op::ISub => (*offset, *scale) = (offset.add(&scale.multiply(other)), scale.negate()),
+            Op::IMul => *scale = scale.multiply(other),
+            _ => {
+                let Some(count) = other.as_constant().filter(|&count| count < scale.bits.into()) else { return false };
+                *scale = scale.multiply(&IntRange::constant(scale.bits, 1 << count));
+            }
+        }
+        true
+    }
+}
+
 impl<S: Ssa> Plain<'_, '_, S> {
     /// The range of an integer input, unless it is undefined or never computed.
     pub fn int_input(&mut self, node: NodeId, place: usize) -> Result<Option<IntRange>> {
@@ -54,6 +73,7 @@ impl<S: Ssa> Plain<'_, '_, S> {
     }
 
     /// Whether a value is the same in all iterations of one run of the loop.
+    #[inline(never)]
     pub fn is_invariant(&mut self, of: Loop, value: Input) -> Result<bool> {
         let mut pending: heapless::Vec<Input, 16> = heapless::Vec::from_array([value]);
         for _ in 0..2 * pending.capacity() {
@@ -93,6 +113,7 @@ impl<S: Ssa> Plain<'_, '_, S> {
     }
 
     /// What one iteration adds to an integer phi, by any path. `through_inner` says what an inner loop adds to its own.
+    #[inline(never)]
     pub fn step(
         &mut self,
         of: Loop,
@@ -137,34 +158,37 @@ impl<S: Ssa> Plain<'_, '_, S> {
         Ok(None)
     }
 
+    /// The same, where no inner loop changes the phi.
+    pub fn own_step(&mut self, of: Loop, phi: NodeId) -> Result<Option<IntRange>> {
+        self.step(of, phi, |_, _| Ok(None))
+    }
+
     /// Writes an integer in terms of a phi of the loop.
+    #[inline(never)]
     pub fn affine(&mut self, of: Loop, mut value: Input) -> Result<Option<Affine>> {
         let Some(bits) = self.inside(of, value).map(|node| node.scalar.bits) else { return Ok(None) };
-        let (mut scale, mut offset) = (IntRange::constant(bits, 1), IntRange::constant(bits, 0));
+        let mut affine = Affine {
+            phi: NodeId::NONE,
+            scale: IntRange::constant(bits, 1),
+            offset: IntRange::constant(bits, 0),
+            is_ahead: false,
+        };
         for _ in 0..MOST_DEPTH {
             let (Some(node), id) = (self.inside(of, value), NodeId(value.0)) else { return Ok(None) };
             if self.is_phi_of(of, value) {
-                return Ok(Some(Affine { phi: id, scale, offset, is_ahead: false }));
+                return Ok(Some(Affine { phi: id, ..affine }));
             }
             let Some(op @ (Op::IAdd | Op::ISub | Op::IMul | Op::Shl)) = node.full_width_op() else { break };
             let leading = if op == Op::Shl { 0 } else { self.leading_operand(of, id)? };
             if !self.is_invariant(of, node.inputs[1 - leading])? {
                 break;
             }
-            let Some(other) = self.int_input(id, 1 - leading)? else { break };
-            match op {
-                Op::IAdd => offset = offset.add(&scale.multiply(&other)),
-                Op::ISub if leading == 0 => offset = offset.subtract(&scale.multiply(&other)),
-                Op::ISub => (offset, scale) = (offset.add(&scale.multiply(&other)), scale.negate()),
-                Op::IMul => scale = scale.multiply(&other),
-                _ => {
-                    let Some(count) = other.as_constant().filter(|&count| count < bits.into()) else { break };
-                    scale = scale.multiply(&IntRange::constant(bits, 1 << count));
-                }
+            if !self.int_input(id, 1 - leading)?.is_some_and(|other| affine.descend(op, leading, &other)) {
+                break;
             }
             value = self.operand(id, leading)?;
         }
-        Ok(self.phi_that_takes(of, value)?.map(|phi| Affine { phi, scale, offset, is_ahead: true }))
+        Ok(self.phi_that_takes(of, value)?.map(|phi| Affine { phi, is_ahead: true, ..affine }))
     }
 
     /// The phi of the loop whose next value this is, if it is made from that phi by sums and choices.
@@ -187,40 +211,41 @@ impl<S: Ssa> Plain<'_, '_, S> {
     }
 
     /// `left - right` for two invariant integers, where one sum away they have a term in common.
+    #[inline(never)]
     pub fn difference(&mut self, left: Input, right: Input) -> Result<Option<IntRange>> {
-        let (lefts, rights) = (self.as_sums(left)?, self.as_sums(right)?);
-        for (base, left) in lefts {
-            if let Some(&(_, right)) = rights.iter().find(|right| right.0 == base)
-                && self.solve(base)? != Range::Undefined
-            {
-                return Ok(Some(left.subtract(&right)));
+        for (left_way, right_way) in (0..9).map(|ways| (ways / 3, ways % 3)) {
+            let Some(base) = self.base(left, left_way)? else { continue };
+            if self.base(right, right_way)? == Some(base) && self.solve(base)? != Range::Undefined {
+                let Some(left) = self.beyond_base(left, left_way)? else { continue };
+                return Ok(self.beyond_base(right, right_way)?.map(|right| left.subtract(&right)));
             }
         }
         Ok(None)
     }
 
-    /// The ways to write a value as another plus something in a range.
-    fn as_sums(&mut self, value: Input) -> Result<heapless::Vec<(Input, IntRange), 3>> {
-        let mut sums = heapless::Vec::new();
-        let (Some(&node), id) = (self.store.node(value), NodeId(value.0)) else { return Ok(sums) };
-        sums.extend([(value, IntRange::constant(node.scalar.bits, 0))]);
-        let (bases, is_difference) = match node.full_width_op() {
-            Some(Op::IAdd) => (0..2, false),
-            Some(Op::ISub) => (0..1, true),
-            _ => return Ok(sums),
+    /// The three ways to write a value as another plus something are by itself, and by each operand of a sum.
+    fn base(&mut self, value: Input, way: usize) -> Result<Option<Input>> {
+        let base = match (way, self.store.node(value).and_then(Node::full_width_op)) {
+            (0, _) => value,
+            (_, Some(Op::IAdd)) | (1, Some(Op::ISub)) => self.operand(NodeId(value.0), way - 1)?,
+            _ => return Ok(None),
         };
-        for place in bases {
-            let base = self.operand(id, place)?;
-            if base.as_node().is_some() {
-                let rest = self.int_input(id, 1 - place)?;
-                sums.extend(rest.map(|rest| (base, if is_difference { rest.negate() } else { rest })));
-            }
+        Ok(base.as_node().map(Input::from))
+    }
+
+    /// The range of that something.
+    fn beyond_base(&mut self, value: Input, way: usize) -> Result<Option<IntRange>> {
+        let Node { scalar, rule, .. } = self.store.nodes[NodeId(value.0)];
+        if way == 0 {
+            return Ok(Some(IntRange::constant(scalar.bits, 0)));
         }
-        Ok(sums)
+        let rest = self.int_input(NodeId(value.0), 2 - way)?;
+        Ok(rest.map(|rest| if matches!(rule, Rule::Operation(Op::ISub, _)) { rest.negate() } else { rest }))
     }
 }
 
 /// The sum of up to `count` steps, unless it may go all the way round.
+#[inline(never)]
 pub(super) fn sum_of_steps(step: &IntRange, count: u128) -> Option<IntRange> {
     let (count, (low, high)) = (i128::from(u64::try_from(count).ok()?), step.signed());
     let (low, high) = (count * low.min(0), count * high.max(0));

@@ -1,6 +1,7 @@
 //! Builds the graph of nodes from the IR, as far as queries reach. Each lane is described once.
 
 use super::control::Control;
+use super::counters::sum_of_steps;
 use super::facts::{Fact, Facts};
 use super::guards::Guards;
 use super::node::{Input, LAST_EDGE, Node, NodeId, Rule, SUBJECT};
@@ -13,11 +14,13 @@ use crate::op::{Kind, Op, Scalar};
 
 /// How far a loop's integer phi gets from the value that it enters with.
 pub(super) struct Drift {
-    pub at_header: IntRange,
+    /// What one iteration adds, and how many there are at most.
+    pub step: IntRange,
+    pub count: u64,
     /// Following the back edges could add nothing to this.
     pub is_tight: bool,
-    /// The same in the blocks under each of these, which the last iteration does not reach. Outermost first.
-    pub in_body: heapless::Vec<(Block, IntRange), 3>,
+    /// The lower count in the blocks under each of these, which the last iteration does not reach. Outermost first.
+    pub in_body: heapless::Vec<(Block, u64), 3>,
 }
 
 /// What a graph is told about loop counters. Trip counts come from a graph that is told nothing.
@@ -141,7 +144,10 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
         let value = self.look_up(lane)?;
         let guarded = match rule {
             Rule::Join => self.guarded_on_edge(value, self.control.flow.predecessors(block)[last_edge + place - 1])?,
-            Rule::Operation(Op::Select, _) if place != 0 => self.guarded_as_arm(value, id, place == 1)?,
+            Rule::Operation(Op::Select, _) if place != 0 => {
+                let guarded = self.guarded_in(value, block)?;
+                self.guarded_as_arm(value, guarded, id, place == 1)?
+            }
             _ => self.guarded_in(value, block)?,
         };
         self.store.nodes[id].inputs[place] = guarded;
@@ -256,17 +262,33 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
             return Ok(entry);
         }
         let drift = if scalar.kind == Kind::Int { self.counters.drift(self.ssa, self.control, phi)? } else { None };
-        let back = match &drift {
+        self.add_header(phi, block, scalar, entry, drift.as_ref())
+    }
+
+    #[inline(never)]
+    fn add_header(
+        &mut self,
+        phi: Lane,
+        block: Block,
+        scalar: Scalar,
+        entry: Input,
+        drift: Option<&Drift>,
+    ) -> Result<Input> {
+        let count = self.control.flow.predecessors(block).len();
+        let limit = drift.and_then(|drift| sum_of_steps(&drift.step, drift.count.into()));
+        let drift = drift.filter(|_| limit.is_some());
+        let back = match drift {
             Some(drift) if drift.is_tight => Fact::any(scalar).into(),
-            _ => self.add_joins(phi, block, scalar, forward..count)?,
+            _ => self.add_joins(phi, block, scalar, count - self.control.back_edges(block).len()..count)?,
         };
-        let limit = drift.as_ref().map_or(Range::Undefined, |drift| Range::Int(drift.at_header));
+        let limit = limit.map_or(Range::Undefined, Range::Int);
         let limit = self.store.facts.store(&limit)?.into();
         let header = self.add(Node::binary(Rule::Header, block, scalar, [entry, back, limit]))?;
         let mut guarded = header;
-        for (body, drift) in drift.iter().flat_map(|drift| &drift.in_body) {
+        for (body, count) in drift.iter().flat_map(|drift| &drift.in_body) {
+            let Some(drift) = drift.and_then(|drift| sum_of_steps(&drift.step, (*count).into())) else { break };
             let (drift, add) =
-                (self.store.facts.store(&Range::Int(*drift))?.into(), Rule::Operation(Op::IAdd, Precision::Exact));
+                (self.store.facts.store(&Range::Int(drift))?.into(), Rule::Operation(Op::IAdd, Precision::Exact));
             let reach = self.add(Node::binary(add, block, scalar, [entry, drift, drift]))?;
             let guard = Rule::Guard(Relation::EQUAL, Precision::Exact);
             guarded = self.add(Node::binary(guard, *body, scalar, [guarded, reach, header]))?;

@@ -130,11 +130,10 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
         Ok(self.guarded_at(value, point))
     }
 
-    /// What stands for a value that a select takes when its condition is `truth`.
+    /// Adds what a select's condition says, when it is `truth`, to what stands for `value` in the select's block.
     #[inline(never)]
-    pub fn guarded_as_arm(&mut self, value: Input, select: NodeId, truth: bool) -> Result<Input> {
+    pub fn guarded_as_arm(&mut self, value: Input, mut guarded: Input, select: NodeId, truth: bool) -> Result<Input> {
         let Node { block, scalar, inputs, .. } = self.store.nodes[select];
-        let mut guarded = self.guarded_in(value, block)?;
         if value.as_fact().is_some() {
             return Ok(guarded);
         }
@@ -142,7 +141,7 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
             let Some(Comparison { relation, precision, sides }) = self.comparison(claim)? else { continue };
             for (relation, [subject, other]) in [(relation, sides), (relation.mirrored(), [sides[1], sides[0]])] {
                 if subject == value {
-                    let inputs = [guarded, self.guarded_in(other, block)?, value];
+                    let inputs = [guarded, self.guarded_at(other, self.points_under(block).start), value];
                     guarded = self.add(Node::binary(Rule::Guard(relation, precision), block, scalar, inputs))?;
                 }
             }

@@ -84,11 +84,25 @@ impl Cache<'_> {
         Ok((span, &self.exits[start..][..exits.len()]))
     }
 
-    /// What a whole run of an inner loop may add to one of its phis.
-    fn added_by_run<S: Ssa>(&mut self, graph: &mut Plain<S>, phi: NodeId) -> Result<Option<IntRange>> {
-        let Some(of) = graph.control.regular_loop(graph.store.nodes[phi].block) else { return Ok(None) };
-        let count = self.spans(graph, of)?.0.latest;
-        Ok(graph.step(of, phi, |_, _| Ok(None))?.and_then(|step| sum_of_steps(&step, count)))
+    /// What one iteration adds to a phi, whole runs of inner loops included.
+    ///
+    /// An inner loop is counted between two tries, not in the middle of one, which keeps the stack shallow.
+    fn step<S: Ssa>(&mut self, graph: &mut Plain<S>, of: Loop, phi: NodeId) -> Result<Option<IntRange>> {
+        loop {
+            let mut uncounted = None;
+            let step = graph.step(of, phi, |graph, inner_phi| {
+                let Some(inner) = graph.control.regular_loop(graph.store.nodes[inner_phi].block) else {
+                    return Ok(None);
+                };
+                let Some((span, _)) = self.loops[inner] else {
+                    uncounted = Some(inner);
+                    return Ok(None);
+                };
+                Ok(graph.own_step(inner, inner_phi)?.and_then(|step| sum_of_steps(&step, span.latest)))
+            })?;
+            let Some(inner) = uncounted else { return Ok(step) };
+            self.spans(graph, inner)?;
+        }
     }
 }
 
@@ -103,31 +117,32 @@ impl<'a, S: Ssa> Counters<'a, S> for Counts<'a> {
         if cache.spans(graph, of)?.0.latest == NEVER {
             return Ok(None);
         }
-        let Some(step) = graph.step(of, phi, |graph, inner| cache.added_by_run(graph, inner))? else { return Ok(None) };
+        let Some(step) = cache.step(graph, of, phi)? else { return Ok(None) };
         let (span, exits) = cache.spans(graph, of)?;
-        let Some(at_header) = sum_of_steps(&step, span.latest) else { return Ok(None) };
         let starts_alike = graph.store.nodes[phi].inputs[ENTRY].as_fact().is_some_and(|fact| !fact.is_any());
         let is_tight = step.as_constant().is_some() && (starts_alike || span.is_exact());
+        let Ok(count) = u64::try_from(span.latest) else { return Ok(None) };
 
-        let (mut in_body, mut most) = (heapless::Vec::new(), span.latest);
+        let (mut in_body, mut most) = (heapless::Vec::new(), count);
         for (exit, span) in control.exits(of).iter().zip(exits).filter(|(_, span)| span.latest != 0) {
-            // Such a range hides the guards from above its block, which only a tight one can afford.
-            if span.latest <= most && !in_body.is_full() {
+            if span.latest <= most.into() && !in_body.is_full() {
                 let body = ssa.successor(exit.edge.block, 1 - exit.edge.index as usize);
                 if control.sole_source(body).is_some_and(|edges| edges[0].block == exit.edge.block) {
-                    most = span.latest - 1;
-                    in_body.extend(sum_of_steps(&step, most).map(|drift| (body, drift)));
+                    most = span.latest as u64 - 1;
+                    in_body.extend([(body, most)]);
                 }
             }
+            // Such a range hides the guards from above its block, which only a tight one can afford.
             if !is_tight && exit.is_tested_every_iteration {
                 break;
             }
         }
-        Ok(Some(Drift { at_header, is_tight, in_body }))
+        Ok(Some(Drift { step, count, is_tight, in_body }))
     }
 }
 
 impl<S: Ssa> Plain<'_, '_, S> {
+    #[inline(never)]
     fn exit_span(&mut self, of: Loop, exit: &Exit) -> Result<Span> {
         let Some((condition, truth)) = self.claim_of(exit.edge)? else { return Ok(Span::UNKNOWN) };
         // Leaving may need all of several claims, and then it waits for the last.
@@ -179,40 +194,20 @@ impl<S: Ssa> Plain<'_, '_, S> {
     #[inline(never)]
     fn int_span(&mut self, of: Loop, test: &Test) -> Result<Option<(Span, bool)>> {
         let (tested, extension) = self.without_extension(of, test.sides[test.side])?;
-        let Some(Affine { phi, scale, offset, is_ahead }) = self.affine(of, tested)? else {
-            return Ok(None);
-        };
-        let Some(step) = self.step(of, phi, |_, _| Ok(None))? else { return self.bit_clearing_span(of, test) };
-        let (Some(entry), Some(limit)) = (self.int_input(phi, ENTRY)?, self.int_input(test.node, 1 - test.side)?)
-        else {
-            return Ok(None);
-        };
-        let Some((limit, relation)) =
-            extension.map_or(Some((limit, test.relation)), |op| narrowed(op, step.bits, &limit, test.relation))
-        else {
-            return Ok(None);
-        };
-        let is_scaled = scale.as_constant() != Some(1);
-        let scaled = |range: IntRange| if is_scaled { range.multiply(&scale) } else { range };
-        let (step, other) = (scaled(step), test.sides[1 - test.side]);
-        let offset = if is_ahead { offset.add(&step) } else { offset };
-        let start = scaled(entry).add(&offset);
-
-        let mut distance = None;
-        if limit.as_constant().is_some() || self.is_invariant(of, other)? {
-            distance = Some(limit.subtract(&start));
-            let entry = self.sole_input(phi, ENTRY)?;
-            if !is_scaled
-                && extension.is_none()
-                && let Some(difference) = self.difference(other, entry)?
-            {
-                distance = distance.and_then(|distance| distance.meet(&difference.subtract(&offset)));
-            }
+        let Some(affine) = &self.affine(of, tested)? else { return Ok(None) };
+        let Some(step) = &self.own_step(of, affine.phi)? else { return self.bit_clearing_span(of, test) };
+        let Some(entry) = &self.int_input(affine.phi, ENTRY)? else { return Ok(None) };
+        let Some(limit) = &self.int_input(test.node, 1 - test.side)? else { return Ok(None) };
+        let other = test.sides[1 - test.side];
+        let is_fixed = limit.as_constant().is_some() || self.is_invariant(of, other)?;
+        let mut difference = None;
+        if is_fixed && extension.is_none() && affine.scale.as_constant() == Some(1) {
+            let entry = self.sole_input(affine.phi, ENTRY)?;
+            difference = self.difference(other, entry)?;
         }
-        let is_concrete = start.as_constant().and(step.as_constant()).is_some();
-        let is_moving = distance.is_none() && self.affine(of, other)?.is_some();
-        let span = Progression { start, step, limit, distance }.first(relation);
-        Ok(Some((span, is_moving || is_concrete && limit.as_constant().is_some())))
+        let counter = Counter { affine, entry, step, limit, extension, is_fixed, difference: difference.as_ref() };
+        let Some((span, is_concrete)) = counter.first(test.relation) else { return Ok(None) };
+        Ok(Some((span, is_concrete || !is_fixed && self.affine(of, other)?.is_some())))
     }
 
     /// What a value is made wider from, and how.
@@ -225,6 +220,7 @@ impl<S: Ssa> Plain<'_, '_, S> {
     }
 
     /// `x &= x - 1` clears one bit, so `x` is zero once each bit that it may start with has had its turn.
+    #[inline(never)]
     fn bit_clearing_span(&mut self, of: Loop, test: &Test) -> Result<Option<(Span, bool)>> {
         let phi = test.sides[test.side];
         let is_zero_test = test.relation.order == Order::Unsigned
@@ -274,6 +270,42 @@ impl<S: Ssa> Plain<'_, '_, S> {
             return Ok(span.map(|span| (span, is_pinned_down)));
         }
         Ok(None)
+    }
+}
+
+/// All that has been found out about the two sides of a test.
+struct Counter<'c> {
+    affine: &'c Affine,
+    /// Of the phi itself.
+    entry: &'c IntRange,
+    step: &'c IntRange,
+    limit: &'c IntRange,
+    /// How the tested side is widened for the test.
+    extension: Option<Op>,
+    /// Whether the limit is invariant, and if it is, how far it may be known to lie from the phi's entry.
+    is_fixed: bool,
+    difference: Option<&'c IntRange>,
+}
+
+impl Counter<'_> {
+    /// When the test first holds, and whether it is all constants.
+    #[inline(never)]
+    fn first(&self, relation: Relation) -> Option<(Span, bool)> {
+        let Affine { scale, offset, is_ahead, .. } = self.affine;
+        let (limit, relation) = match self.extension {
+            Some(op) => narrowed(op, self.step.bits, self.limit, relation)?,
+            None => (*self.limit, relation),
+        };
+        let scaled = |range: &IntRange| if scale.as_constant() == Some(1) { *range } else { range.multiply(scale) };
+        let step = scaled(self.step);
+        let offset = if *is_ahead { offset.add(&step) } else { *offset };
+        let start = scaled(self.entry).add(&offset);
+        let mut distance = self.is_fixed.then(|| limit.subtract(&start));
+        if let Some(difference) = self.difference {
+            distance = distance?.meet(&difference.subtract(&offset));
+        }
+        let is_concrete = [start, step, limit].iter().all(|range| range.as_constant().is_some());
+        Some((Progression { start, step, limit, distance }.first(relation), is_concrete))
     }
 }
 
