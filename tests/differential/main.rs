@@ -105,7 +105,7 @@ fn compare(program: &Program, seed: u64, passes: &[Pass], expected: &[Output]) -
     for &pass in passes {
         let blame = |what: &'static str| move |why: String| format!("{what} {}: {why}", pass.name());
         let mut done = module.run_with(pass, &options(seed)).and_then(|_| module.verify());
-        if seed % 5 == 0 {
+        if seed.is_multiple_of(5) {
             done = done.and_then(|()| module.compact());
         }
         done.map_err(|error| module.explain(error).to_string()).map_err(blame("in"))?;
