@@ -45,8 +45,8 @@ shader-tests: tools cli
 	tools/check shaders tests/shaders
 	tools/check text tests/shaders
 	tools/check graphs
-	tools/check trips tests/cases --share 0.4
-	tools/check indices tests/cases --share 0.4
+	tools/check trips tests/cases
+	tools/check indices tests/cases
 	tools/check damage tests/cases --seeds 400
 
 lint:

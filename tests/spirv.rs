@@ -4,6 +4,7 @@
 
 use tepui::{Arena, Entry, Error, ErrorKind, Module, Number, Pass, Place};
 
+const CONSTANT: u32 = 43;
 const DECORATE: u32 = 71;
 const LOAD: u32 = 61;
 const IADD: u32 = 128;
@@ -52,7 +53,7 @@ fn faults_have_a_cause_and_a_place() {
     assert_refused(&changed(3, u32::MAX), ErrorKind::Limit, 3, "id bound");
     assert_refused(&changed(add, 5 << 16 | 60_000), ErrorKind::Unsupported, add, "opcode 60000");
     assert_refused(&changed(add + 3, 4000), invalid, add, "id 4000 is used but never defined");
-    assert_refused(&changed(multiply + 3, words[add + 2]), invalid, multiply, "type");
+    assert_refused(&changed(multiply + 3, words[first(&words, CONSTANT) + 2]), invalid, multiply, "wrong type");
     assert_refused(&changed(add + 3, words[add + 2]), invalid, add, "does not dominate");
     assert_refused(&changed(multiply + 2, words[add + 2]), invalid, multiply, "defined twice");
 }

@@ -132,7 +132,7 @@ fn compare(program: &Program, seed: u64, passes: &[Pass], expected: &[Output]) -
 /// Random loops are often too large to be unrolled by default.
 fn options(seed: u64) -> Options {
     let mut options = Options::default();
-    if seed % 2 == 1 {
+    if !seed.is_multiple_of(2) {
         options.unroll_cost *= 8;
     }
     options
