@@ -321,7 +321,7 @@ fn float_rules_are_tight() {
         (Op::Exp, vec![signed], 0.135, 20.09),
         (Op::Log2, vec![large], 2.0, 6.644),
         (Op::Pow, vec![unit, large], 0.0, 1.0),
-        (Op::Cos, vec![large], -1.0, 1.0),
+        (Op::Cos, vec![signed], -1.0, 1.0),
     ] {
         let range = operation(op, Precision::Ordinary, F32, F32).apply(&mut operands, &[FloatMode::LOOSEST; 3]);
         let (range, is_near) =
@@ -331,4 +331,6 @@ fn float_rules_are_tight() {
             "{op:?} {range:x?}"
         );
     }
+    let past_pi = operation(Op::Sin, Precision::Ordinary, F32, F32).apply(&mut [large], &[FloatMode::LOOSEST; 3]);
+    assert!(past_pi.is_any());
 }

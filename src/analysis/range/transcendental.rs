@@ -29,12 +29,21 @@ pub(super) fn apply(op: Op, a: &FloatRange, b: &FloatRange) -> FloatRange {
             let arithmetic = Arithmetic { mode: FloatMode::LOOSEST, is_exact: true };
             exponential(&arithmetic.multiply(&logarithm(&a.absolute(), (ONE, ONE)), b, false), (ONE, ONE))
         }
-        Op::Sin | Op::Cos => {
+        // Vulkan promises nothing of them beyond pi.
+        Op::Sin | Op::Cos if a.magnitude() <= pi_rounded_down(a.format) => {
             let (format, one) = (a.format, a.format.one() as i64);
             let wave = FloatRange::between(format, !one, one).padded(if format == Format::HALF { -7 } else { -11 });
-            FloatRange { may_be_nan: a.may_be_nan | a.may_be_infinite(), ..wave }
+            FloatRange { may_be_nan: a.may_be_nan, ..wave }
         }
         _ => FloatRange::any(a.format),
+    }
+}
+
+fn pi_rounded_down(format: Format) -> u64 {
+    match format.bits {
+        16 => 0x4248,
+        32 => 0x4049_0FDA,
+        _ => 0x4009_21FB_5444_2D18,
     }
 }
 
