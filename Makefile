@@ -54,6 +54,8 @@ lint:
 	@tools/install pip $(LINT_PACKAGES)
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets -- -D warnings
+	cargo clippy --no-default-features -- -D warnings
+	cargo clippy --manifest-path ffi/Cargo.toml --no-default-features --release -- -D warnings
 	build/venv/bin/ruff check
 	build/venv/bin/ruff format --check
 	build/venv/bin/mypy

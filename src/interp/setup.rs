@@ -8,41 +8,11 @@ use crate::error::{Error, Result};
 use crate::ir::{GlobalFlags, Module, Type, Value, is_well_typed};
 use crate::mem::{Handle, Table, Vec, sort_by_key};
 use crate::op::Op;
-use crate::op::spv::{execution_mode, opcode};
+use crate::op::spv::{built_in, decoration, execution_mode, opcode, storage};
 
 const MOST_CELLS: usize = 1 << 25;
 const MOST_INVOCATIONS: u64 = 4096;
 const TOO_LARGE: Error = Error::limit("the values and variables of all invocations hold more than 2^25 scalars");
-
-const UNIFORM: u32 = 2;
-const WORKGROUP: u32 = 4;
-const PUSH_CONSTANT: u32 = 9;
-const STORAGE_BUFFER: u32 = 12;
-
-const BLOCK: u32 = 2;
-const BINDING: u32 = 33;
-const DESCRIPTOR_SET: u32 = 34;
-
-const LOCAL_SIZE: u32 = 17;
-const LOCAL_SIZE_ID: u32 = 38;
-
-mod built_in {
-    pub const NUM_WORKGROUPS: u32 = 24;
-    pub const WORKGROUP_SIZE: u32 = 25;
-    pub const WORKGROUP_ID: u32 = 26;
-    pub const LOCAL_INVOCATION_ID: u32 = 27;
-    pub const GLOBAL_INVOCATION_ID: u32 = 28;
-    pub const LOCAL_INVOCATION_INDEX: u32 = 29;
-    pub const SUBGROUP_SIZE: u32 = 36;
-    pub const NUM_SUBGROUPS: u32 = 38;
-    pub const SUBGROUP_ID: u32 = 40;
-    pub const SUBGROUP_LOCAL_INVOCATION_ID: u32 = 41;
-    pub const SUBGROUP_EQ_MASK: u32 = 4416;
-    pub const SUBGROUP_GE_MASK: u32 = 4417;
-    pub const SUBGROUP_GT_MASK: u32 = 4418;
-    pub const SUBGROUP_LE_MASK: u32 = 4419;
-    pub const SUBGROUP_LT_MASK: u32 = 4420;
-}
 
 impl<'m, 'w> Machine<'m, 'w> {
     pub fn new(
@@ -118,8 +88,8 @@ impl<'m, 'w> Machine<'m, 'w> {
         self.slots[global.global_index()] = match globals.opcode(global) {
             opcode::FUNCTION | opcode::EXT_INST | opcode::EXT_INST_WITH_FORWARD_REFS => return Ok(()),
             opcode::VARIABLE => match globals.word(operands[0]) {
-                UNIFORM | PUSH_CONSTANT | STORAGE_BUFFER => self.shared_slot(len, 0)?,
-                WORKGROUP => self.shared_slot(len, self.contents(ty))?,
+                storage::UNIFORM | storage::PUSH_CONSTANT | storage::STORAGE_BUFFER => self.shared_slot(len, 0)?,
+                storage::WORKGROUP => self.shared_slot(len, self.contents(ty))?,
                 _ => self.private_slot(len, self.contents(ty))?,
             },
             _ => self.shared_slot(len, 0)?,
@@ -162,8 +132,12 @@ impl<'m, 'w> Machine<'m, 'w> {
             let is_mode = matches!(directive.opcode, opcode::EXECUTION_MODE | opcode::EXECUTION_MODE_ID);
             let &[function, mode, ref parameters @ ..] = globals.list(directive.operands) else { continue };
             match ((is_mode && function == self.function.global).then(|| globals.word(mode)), parameters) {
-                (Some(LOCAL_SIZE), &[x, y, z]) => size = [x, y, z].map(|side| globals.word(side).into()),
-                (Some(LOCAL_SIZE_ID), &[x, y, z]) => size = [x, y, z].map(|side| self.get(side, 0).bits),
+                (Some(execution_mode::LOCAL_SIZE), &[x, y, z]) => {
+                    size = [x, y, z].map(|side| globals.word(side).into())
+                }
+                (Some(execution_mode::LOCAL_SIZE_ID), &[x, y, z]) => {
+                    size = [x, y, z].map(|side| self.get(side, 0).bits)
+                }
                 (Some(execution_mode::ROUNDING_MODE_RTZ), &[width]) => {
                     self.truncating_widths |= globals.word(width) as u8
                 }
@@ -229,12 +203,12 @@ impl<'m, 'w> Machine<'m, 'w> {
         let (globals, operands) = (self.globals, self.globals.operands(variable));
         let pointee = globals.pointee(globals[variable].ty).unwrap_or(globals[variable].ty);
         match globals.word(operands[0]) {
-            UNIFORM | STORAGE_BUFFER => {
+            storage::UNIFORM | storage::STORAGE_BUFFER => {
                 let number = |decoration| self.layouts.decoration(variable, decoration).unwrap_or(0);
-                self.bind(variable, pointee, Some((number(DESCRIPTOR_SET), number(BINDING))));
+                self.bind(variable, pointee, Some((number(decoration::DESCRIPTOR_SET), number(decoration::BINDING))));
             }
-            PUSH_CONSTANT => self.bind(variable, pointee, None),
-            WORKGROUP if globals.decoration(globals[pointee].notes, BLOCK).is_some() => {
+            storage::PUSH_CONSTANT => self.bind(variable, pointee, None),
+            storage::WORKGROUP if globals.decoration(globals[pointee].notes, decoration::BLOCK).is_some() => {
                 return Err(Error::unsupported("the interpreter cannot lay out shared memory explicitly"));
             }
             _ => self.start_variable(variable, operands.get(1).copied().unwrap_or(Value::NONE))?,

@@ -7,7 +7,9 @@ mod shape;
 pub(crate) mod spv;
 mod table;
 
-pub(crate) use eval::{Outcomes, evaluate, evaluate_pair, evaluate_portably, evaluate_rounding};
+#[cfg(any(test, feature = "interp"))]
+pub(crate) use eval::evaluate_rounding;
+pub(crate) use eval::{Outcomes, evaluate, evaluate_pair, evaluate_portably};
 pub(crate) use float::{FloatUnit, Format, Rounding};
 pub(crate) use grammar::{Enumeration, Grammar, InstructionSet, Slot, Slots};
 pub(crate) use shape::{Kind, Scalar, Shape};

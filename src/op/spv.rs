@@ -1,5 +1,7 @@
 //! The SPIR-V numbers that Tepui refers to by name.
 
+#![cfg_attr(not(feature = "interp"), allow(dead_code, reason = "some are for the optional parts"))]
+
 pub(crate) mod opcode {
     pub const NOP: u16 = 0;
     pub const UNDEF: u16 = 1;
@@ -110,6 +112,8 @@ pub(crate) mod decoration {
     pub const NO_UNSIGNED_WRAP: u32 = 4470;
     pub const NON_UNIFORM: u32 = 5300;
     pub const BLOCK: u32 = 2;
+    pub const BINDING: u32 = 33;
+    pub const DESCRIPTOR_SET: u32 = 34;
 }
 
 pub(crate) mod capability {
@@ -130,6 +134,7 @@ pub(crate) mod storage {
     pub const PHYSICAL_STORAGE_BUFFER: u32 = 5349;
     pub const UNIFORM: u32 = 2;
     pub const PUSH_CONSTANT: u32 = 9;
+    pub const WORKGROUP: u32 = 4;
 }
 
 pub(crate) mod loop_control {
@@ -162,6 +167,11 @@ pub(crate) mod built_in {
     pub const NUM_SUBGROUPS: u32 = 38;
     pub const SUBGROUP_ID: u32 = 40;
     pub const SUBGROUP_LOCAL_INVOCATION_ID: u32 = 41;
+    pub const SUBGROUP_EQ_MASK: u32 = 4416;
+    pub const SUBGROUP_GE_MASK: u32 = 4417;
+    pub const SUBGROUP_GT_MASK: u32 = 4418;
+    pub const SUBGROUP_LE_MASK: u32 = 4419;
+    pub const SUBGROUP_LT_MASK: u32 = 4420;
 }
 
 /// Instructions that the sets of debug information have in common, or that the newest adds.

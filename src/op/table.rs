@@ -54,6 +54,7 @@ macro_rules! operations {
         impl Op {
             pub const ALL: &'static [Op] = &[$(Op::$op,)*];
 
+            #[cfg(feature = "text")]
             pub const fn name(self) -> &'static str {
                 [$($name,)*][self as usize]
             }
