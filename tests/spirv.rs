@@ -4,6 +4,8 @@
 
 use tepui::{Arena, Entry, Error, ErrorKind, Module, Number, Pass, Place};
 
+const EXT_INST: u32 = 12;
+const DEBUG_SCOPE: u32 = 23;
 const CONSTANT: u32 = 43;
 const DECORATE: u32 = 71;
 const LOAD: u32 = 61;
@@ -56,6 +58,16 @@ fn faults_have_a_cause_and_a_place() {
     assert_refused(&changed(multiply + 3, words[first(&words, CONSTANT) + 2]), invalid, multiply, "wrong type");
     assert_refused(&changed(add + 3, words[add + 2]), invalid, add, "does not dominate");
     assert_refused(&changed(multiply + 2, words[add + 2]), invalid, multiply, "defined twice");
+}
+
+#[test]
+#[cfg(feature = "text")]
+fn a_debug_scope_may_name_no_value_of_a_function() {
+    let arena = Arena::on_heap();
+    let mut words = written(&Module::parse(&arena, include_bytes!("every_form.tir"), Entry::All).unwrap()).unwrap();
+    let scope = offsets(&words).find(|&at| words[at] & 0xFFFF == EXT_INST && words[at + 4] == DEBUG_SCOPE).unwrap();
+    words[scope + 1] = words[scope + 2];
+    assert_refused(&words, ErrorKind::Invalid, scope, "outside the function");
 }
 
 #[test]

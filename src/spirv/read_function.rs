@@ -242,7 +242,8 @@ impl<'a> Reader<'a, '_> {
         let Some((part, is_set)) = self.module.globals.location_part(set, number, &mut location) else {
             return Ok(false);
         };
-        let (ty, outer) = (self.value(ty)?, core::mem::replace(&mut self.scope, Scope::GLOBAL));
+        // A location outlives the values of its function.
+        let (outer, ty) = (core::mem::replace(&mut self.scope, Scope::GLOBAL), self.value(ty)?);
         self.operands.push(ty)?;
         self.decode_more(Grammar::of(opcode::EXT_INST)?.slots(), &instruction[3..])?;
         self.scope = outer;
