@@ -9,7 +9,8 @@
  * - Modules and analyses are handles, passed with their context. A zeroed, destroyed or stale one gives
  *   TEPUI_ERROR_HANDLE, and a null pointer TEPUI_ERROR_ARGUMENT unless it is said to be allowed.
  * - A struct that begins with `size` may grow in later versions. Zero it and set `size` to its sizeof,
- *   whether it is an input or an output. A zero field means the default, and so do null options.
+ *   whether it is an input or an output. A zero field means the default, and so do null options. An older
+ *   library lowers the `size` of an output to what it has filled in.
  * - A string that Tepui returns ends with a zero. One from a module lasts until that changes.
  * - Sets of constants only grow, so expect values that this header lacks.
  */
@@ -30,6 +31,11 @@
  * Without `entry_name`, take only the first entry point and what it uses, if there is one.
  */
 #define TEPUI_MODULE_FIRST_ENTRY 1
+
+/**
+ * Take only the first entry point of `execution_model` that has `entry_name`, or any name if that is null.
+ */
+#define TEPUI_MODULE_ONE_STAGE 2
 
 /**
  * No bound is known, and the loop may never end.
@@ -104,6 +110,7 @@ typedef struct tepui_context_options {
   size_t buffer_size;
   /**
    * Without a buffer the context grows on the heap, until this many bytes are in use. Zero means no limit.
+   * It asks `malloc` for up to four times as much, and touches only what it uses.
    */
   size_t memory_limit;
 } tepui_context_options;
@@ -123,7 +130,11 @@ typedef struct tepui_module_options {
   /**
    * `TEPUI_MODULE_` flags.
    */
-  uint64_t flags;
+  uint32_t flags;
+  /**
+   * With `TEPUI_MODULE_ONE_STAGE`, SPIR-V's number for the stage, such as 4 for Fragment.
+   */
+  uint32_t execution_model;
 } tepui_module_options;
 
 /**
@@ -458,7 +469,8 @@ tepui_status tepui_module_read(struct tepui_context *context,
 /**
  * Copies a module, or with `options` one function and what it uses, into `target`, which may be `context` itself.
  *
- * `options` may be null. `copy` is a handle of `target`, and so is the message of a failure.
+ * `options` may be null, and its `entry_name` may be any function's. `copy` is a handle of `target`, which also has
+ * the message of a failure. No other thread may use either context meanwhile.
  */
 tepui_status tepui_module_clone(struct tepui_context *context,
                                 struct tepui_module module,
@@ -520,7 +532,7 @@ tepui_status tepui_module_write(struct tepui_context *context,
                                 size_t *word_count);
 
 /**
- * Counts the functions that have a body. After "prepare", a shader has one for each entry point.
+ * Counts the functions that have a body. After "prepare", a shader usually has one for each entry point.
  */
 tepui_status tepui_module_count_functions(struct tepui_context *context,
                                           struct tepui_module module,
