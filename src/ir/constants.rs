@@ -2,8 +2,8 @@
 
 use super::{GlobalFlags, Globals, Type, Value};
 use crate::error::Result;
-use crate::op::Kind;
 use crate::op::spv::opcode;
+use crate::op::{Kind, Shape};
 
 impl Globals<'_> {
     /// Whether `value` is a constant that specialization cannot change.
@@ -52,6 +52,16 @@ impl Globals<'_> {
     pub fn constant(&mut self, ty: Type, bits: u64) -> Result<Value> {
         let (opcode, words) = self.encode(ty, bits)?;
         self.intern(opcode, ty, &words)
+    }
+
+    /// The constant of a scalar or vector type whose components are the first of `bits`.
+    pub fn constant_of(&mut self, ty: Type, bits: &[u64]) -> Result<Value> {
+        let (scalar, count) = (self.component_type(ty), self.shape(ty).map_or(1, |shape| shape.components.into()));
+        let mut parts = [Value::NONE; Shape::MOST_COMPONENTS];
+        for (part, &bits) in parts[..count].iter_mut().zip(bits) {
+            *part = self.constant(scalar, bits)?;
+        }
+        if scalar == ty { Ok(parts[0]) } else { self.intern(opcode::CONSTANT_COMPOSITE, ty, &parts[..count]) }
     }
 
     /// The opcode and the operands of a scalar constant.

@@ -62,6 +62,7 @@ pub(crate) struct Traits {
     pub has_int16: bool,
     pub has_float16: bool,
     pub rounds_toward_zero: bool,
+    pub flushes_denormals: bool,
     pub has_volatile: bool,
     pub has_samplers: bool,
     /// It has exotic types, or decorations that change what a conversion does.

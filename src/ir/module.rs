@@ -95,7 +95,10 @@ impl<'a> Module<'a> {
             },
             // `Physical32` and `Physical64`.
             opcode::MEMORY_MODEL => traits.is_physical = matches!(word(0), 1 | 2),
-            opcode::EXECUTION_MODE => traits.rounds_toward_zero |= word(1) == execution_mode::ROUNDING_MODE_RTZ,
+            opcode::EXECUTION_MODE => {
+                traits.rounds_toward_zero |= word(1) == execution_mode::ROUNDING_MODE_RTZ;
+                traits.flushes_denormals |= word(1) == execution_mode::DENORM_FLUSH_TO_ZERO;
+            }
             _ => {}
         }
         self.globals.traits = traits;

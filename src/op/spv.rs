@@ -153,6 +153,7 @@ pub(crate) mod execution_mode {
     pub const DENORM_PRESERVE: u32 = 4459;
     pub const SIGNED_ZERO_INF_NAN_PRESERVE: u32 = 4461;
     pub const ROUNDING_MODE_RTE: u32 = 4462;
+    pub const DENORM_FLUSH_TO_ZERO: u32 = 4460;
     pub const ROUNDING_MODE_RTZ: u32 = 4463;
 }
 

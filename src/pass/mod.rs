@@ -5,6 +5,7 @@ mod call_graph;
 mod cse;
 mod dead_code;
 mod fold;
+mod fold_ranges;
 mod gather;
 mod inline;
 mod legalize;
@@ -54,8 +55,11 @@ pub enum Pass {
     LowerIndices,
     /// Replaces an instruction by an equal one that dominates it.
     CommonSubexpressions,
-    /// `Prepare`, then until nothing changes: unroll, lower indices, and remove common subexpressions and dead code.
+    /// `Prepare`, then until nothing changes: unroll, lower indices, fold by ranges, and remove common subexpressions
+    /// and dead code.
     Optimize,
+    /// Folds the comparisons and branches that ranges decide, and drops a min, max, clamp, abs or mask that does nothing.
+    FoldRanges,
 }
 
 impl Pass {
@@ -73,6 +77,7 @@ impl Pass {
         Self::LowerIndices,
         Self::CommonSubexpressions,
         Self::Optimize,
+        Self::FoldRanges,
     ];
 
     /// Its name on the command line and in C.
@@ -90,6 +95,7 @@ impl Pass {
             Self::LowerIndices => "lower-indices",
             Self::CommonSubexpressions => "cse",
             Self::Optimize => "optimize",
+            Self::FoldRanges => "fold-ranges",
         }
     }
 
@@ -121,6 +127,7 @@ impl<'a> Module<'a> {
                 Pass::LowerIndices => lower_indices::run(module, options, &mut Budget::new(module))?,
                 Pass::CommonSubexpressions => module.on_each_function(cse::run)?,
                 Pass::Optimize => optimize(module, options)?,
+                Pass::FoldRanges => fold_ranges::run(module)?,
             } | legalize::run(module)?;
             debug_assert_eq!(module.verify().err().filter(|error| error.kind() == crate::ErrorKind::Invalid), None);
             Ok(changed)
@@ -167,7 +174,7 @@ fn optimize(module: &mut Module, options: &Options) -> Result<bool> {
     for _ in 0..MOST_ROUNDS {
         // Indices wait for unrolling, which makes many of them constant.
         let has_grown = unroll::run(module, options, &mut budget)? || lower_indices::run(module, options, &mut budget)?;
-        let has_shrunk = simplify::run(module)? | module.on_each_function(cse::run)?;
+        let has_shrunk = simplify::run(module)? | module.on_each_function(cse::run)? | fold_ranges::run(module)?;
         if !has_grown && !has_shrunk {
             break;
         }

@@ -33,7 +33,7 @@ pub(in crate::pass) fn fold_constants(
         }
         (_, &[left, right], None) if op.signature() == Signature::Pair => fold_pair(globals, op, ty, left, right),
         (_, _, Some(shape)) => {
-            compute(globals, op, shape, operands).map(|bits| materialize(globals, ty, &bits)).transpose()
+            compute(globals, op, shape, operands).map(|bits| globals.constant_of(ty, &bits)).transpose()
         }
         _ => Ok(None),
     }
@@ -41,15 +41,6 @@ pub(in crate::pass) fn fold_constants(
 
 fn components(globals: &Globals, value: Value) -> Option<Components> {
     (0..globals.shape(value)?.components.into()).map(|component| globals.component_bits(value, component)).collect()
-}
-
-fn materialize(globals: &mut Globals, ty: Type, bits: &[u64]) -> Result<Value> {
-    let scalar = globals.component_type(ty);
-    let mut parts = [Value::NONE; Shape::MOST_COMPONENTS];
-    for (part, &bits) in parts.iter_mut().zip(bits) {
-        *part = globals.constant(scalar, bits)?;
-    }
-    if scalar == ty { Ok(parts[0]) } else { globals.intern(opcode::CONSTANT_COMPOSITE, ty, &parts[..bits.len()]) }
 }
 
 fn compute(globals: &Globals, op: Op, result: Shape, operands: &[Value]) -> Option<Components> {
@@ -105,6 +96,6 @@ fn fold_pair(globals: &mut Globals, op: Op, ty: Type, left: Value, right: Value)
     };
     let Some([low, high]) = halves() else { return Ok(None) };
     let types = [globals.operands(ty)[0], globals.operands(ty)[1]];
-    let parts = [materialize(globals, types[0], &low)?, materialize(globals, types[1], &high)?];
+    let parts = [globals.constant_of(types[0], &low)?, globals.constant_of(types[1], &high)?];
     globals.intern(opcode::CONSTANT_COMPOSITE, ty, &parts).map(Some)
 }
