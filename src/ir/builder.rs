@@ -6,6 +6,8 @@ use crate::graph::Block;
 use crate::op::Op;
 use crate::op::spv::{opcode, storage};
 
+const FUNCTION_CLASS: Value = Value::short(storage::FUNCTION as u16);
+
 pub(crate) struct Builder<'b, 'g, 'f> {
     pub globals: &'b mut Globals<'g>,
     pub function: &'b mut Function<'f>,
@@ -43,10 +45,18 @@ impl<'b, 'g, 'f> Builder<'b, 'g, 'f> {
 
     /// Adds a variable for a value of type `ty` to the entry block.
     pub fn local_variable(globals: &'b mut Globals<'g>, function: &'b mut Function<'f>, ty: Type) -> Result<Value> {
-        let class = Value::short(storage::FUNCTION as u16);
-        let pointer = globals.intern(opcode::TYPE_POINTER, Type::NONE, &[class, ty])?;
+        let pointer = globals.intern(opcode::TYPE_POINTER, Type::NONE, &[FUNCTION_CLASS, ty])?;
+        Self::variable_of_type(globals, function, pointer)
+    }
+
+    /// As `local_variable`, where it matters which of several equal pointer types the variable has.
+    pub fn variable_of_type(
+        globals: &'b mut Globals<'g>,
+        function: &'b mut Function<'f>,
+        pointer: Type,
+    ) -> Result<Value> {
         let first = function[Function::ENTRY].first;
-        Self::before(globals, function, first).add(Op::Variable, pointer, &[class])
+        Self::before(globals, function, first).add(Op::Variable, pointer, &[FUNCTION_CLASS])
     }
 
     /// One part of a composite. That of a constant or of a construction needs no instruction.

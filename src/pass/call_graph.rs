@@ -48,7 +48,7 @@ impl<'s> CallGraph<'s> {
             }
             graph.calls_of[id] = List { start, len: graph.calls.len() as u32 - start };
         }
-        graph.sort(module)?;
+        graph.order_callees_first(module)?;
         Ok(graph)
     }
 
@@ -56,7 +56,7 @@ impl<'s> CallGraph<'s> {
         &self.calls[self.calls_of[caller].range()]
     }
 
-    fn sort(&mut self, module: &Module) -> Result {
+    fn order_callees_first(&mut self, module: &Module) -> Result {
         let (scratch, count) = (module.arena.scratch(), module.functions.len());
         let mut visits = Table::filled(scratch, count, Visit::Ahead)?;
         let mut path: Stack<(FunctionId, usize)> = Stack::new(scratch, count)?;

@@ -104,12 +104,7 @@ impl Expander<'_, '_> {
         if pointee.is_none() || self.globals.storage_class(param.ty) != Some(storage::FUNCTION) {
             return Ok(arg);
         }
-        let first = self.root[Function::ENTRY].first;
-        let variable = Builder::before(self.globals, self.root, first).add(
-            Op::Variable,
-            param.ty,
-            &[Value::short(storage::FUNCTION as u16)],
-        )?;
+        let variable = Builder::variable_of_type(self.globals, self.root, param.ty)?;
         Builder::before(self.globals, self.root, call).add(Op::CopyMemory, Type::NONE, &[variable, arg])?;
         Ok(variable)
     }

@@ -1,8 +1,8 @@
 //! Inlines every call in the entry points, and in the functions whose address is taken.
 //!
-//! Each callee is first simplified by itself and left with one return. Then the calls are expanded from
-//! the top down, so an instruction is copied once for each place where it ends up, however deep the
-//! calls go. The size of the result is known beforehand, and refused if it is past the budget.
+//! Each callee is first left with one return, and simplified if it will be copied more than once. Then the calls
+//! are expanded from the top down, so an instruction is copied once for each place where it ends up, however deep
+//! the calls go. The size of the result is known beforehand, and refused if it is past the budget.
 //!
 //! Calls stay to imported functions, to the wrapper of a kill in a continue construct, to a function that
 //! returns an image from several places, and in exported functions. Whatever is then unused is removed.
