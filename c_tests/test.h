@@ -27,6 +27,7 @@ typedef struct {
 
 /* Each list ends with a null name. */
 extern const test context_tests[], module_tests[], analysis_tests[], interpreter_tests[];
+extern const test cfg_tests[];
 
 /* examples/blur.spv */
 extern spirv blur;

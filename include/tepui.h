@@ -73,6 +73,16 @@
 #define TEPUI_ANY_BLOCK 4294967295
 
 /**
+ * In place of a block: there is none.
+ */
+#define TEPUI_NO_BLOCK 4294967295
+
+/**
+ * The block ends in a switch. One with more than two successors does so without this flag.
+ */
+#define TEPUI_CFG_BLOCK_SWITCH 1
+
+/**
  * As a set: the push constants.
  */
 #define TEPUI_PUSH_CONSTANTS 4294967295
@@ -331,6 +341,100 @@ typedef struct tepui_range {
    */
   uint32_t may_have_fraction;
 } tepui_range;
+
+/**
+ * The control-flow graph of one function of a driver's own IR. Tepui copies what it needs during the call.
+ *
+ * Blocks are numbered from zero, in any order: renumbering them changes no result but for those numbers. The order
+ * of a block's successors does matter. Any graph is allowed, with unreachable blocks, parallel edges, edges to the
+ * entry, cycles with several entries, and any number of exits, which are the blocks without successors. It may
+ * have 16,777,216 blocks and as many edges.
+ */
+typedef struct tepui_cfg {
+  /**
+   * `sizeof(tepui_cfg)`.
+   */
+  size_t size;
+  /**
+   * At least 1.
+   */
+  uint32_t block_count;
+  /**
+   * The block that runs first.
+   */
+  uint32_t entry;
+  /**
+   * `block_count + 1` numbers that start at zero and never fall. The successors of block `b` are those from
+   * `successors[successor_offsets[b]]` up to, and without, `successors[successor_offsets[b + 1]]`.
+   */
+  const uint32_t *successor_offsets;
+  /**
+   * The targets of the edges. A two-way branch has its true edge first, and a switch its default.
+   * It may be null if there are no edges.
+   */
+  const uint32_t *successors;
+  /**
+   * Null, or the `TEPUI_CFG_BLOCK_` flags of each block.
+   */
+  const uint32_t *block_flags;
+  /**
+   * Null, or for each block `TEPUI_NO_BLOCK` or the block that follows the loop, if or switch that it heads.
+   */
+  const uint32_t *merge_blocks;
+  /**
+   * Null, or for each block `TEPUI_NO_BLOCK` or the continue block of the loop that it heads.
+   */
+  const uint32_t *continue_blocks;
+} tepui_cfg;
+
+/**
+ * Where `tepui_cfg_analyze` puts its results. Each pointer may be null. Each array has room for `block_count` items,
+ * and all but `order` are indexed by block.
+ *
+ * A loop here is a natural one, named by its header: a block that dominates the source of an edge into it. The loop
+ * holds the header and every block that reaches such an edge without passing the header. So code on the way to a
+ * `break` lies outside it, and a cycle with several entries is no loop. Merge and continue blocks play no part.
+ */
+typedef struct tepui_cfg_tables {
+  /**
+   * `sizeof(tepui_cfg_tables)`.
+   */
+  size_t size;
+  /**
+   * The reachable blocks in reverse postorder, then `TEPUI_NO_BLOCK` to the end.
+   */
+  uint32_t *order;
+  /**
+   * The nearest other block that lies on every path from the entry. The entry and unreachable blocks have
+   * `TEPUI_NO_BLOCK`.
+   */
+  uint32_t *immediate_dominators;
+  /**
+   * The block's place in a preorder of the dominator tree, or 0xFFFFFFFF if it is unreachable.
+   */
+  uint32_t *subtree_starts;
+  /**
+   * The place after its subtree, or 0xFFFFFFFF. `a` dominates `b`, which may be `a`, exactly if
+   * `subtree_starts[a] <= subtree_starts[b] && subtree_starts[b] < subtree_ends[a]`.
+   */
+  uint32_t *subtree_ends;
+  /**
+   * The header of the innermost loop that holds the block, or `TEPUI_NO_BLOCK`. A header has itself.
+   */
+  uint32_t *loop_headers;
+  /**
+   * For a header, the header of the next loop out. Otherwise, or if there is none, `TEPUI_NO_BLOCK`.
+   */
+  uint32_t *loop_parents;
+  /**
+   * How many loops hold the block.
+   */
+  uint32_t *loop_depths;
+  /**
+   * One number: 1 if every reachable cycle lies in a loop whose header is on it, and otherwise 0.
+   */
+  uint32_t *is_reducible;
+} tepui_cfg_tables;
 
 /**
  * Words that a shader reads and writes in place. Several at one binding are the elements of an array.
@@ -615,6 +719,13 @@ tepui_status tepui_analysis_get_range(struct tepui_context *context,
                                       uint32_t component,
                                       uint32_t block,
                                       struct tepui_range *result);
+
+/**
+ * Finds the dominator tree and the loop forest, in O(edges log blocks). It keeps no memory.
+ */
+tepui_status tepui_cfg_analyze(struct tepui_context *context,
+                               const struct tepui_cfg *cfg,
+                               const struct tepui_cfg_tables *tables);
 
 /**
  * Runs one workgroup of the first entry point, with specialization constants at their defaults.

@@ -38,6 +38,9 @@ mod graph;
 
 mod analysis;
 
+#[allow(missing_docs, reason = "it is public only for `internal`")]
+mod host;
+
 mod ir;
 
 #[cfg(feature = "interp")]
@@ -62,5 +65,6 @@ pub use pass::{Number, Options, Pass};
 /// What `tepui-ffi` needs to keep its own tables in an arena. It is no part of the API, and may change.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::host::*;
     pub use crate::mem::{Region, Vec};
 }

@@ -17,6 +17,9 @@ mod module;
 
 mod analysis;
 
+mod cfg;
+mod dominators;
+
 #[cfg(feature = "interp")]
 mod interpreter;
 

@@ -62,6 +62,15 @@ pub(crate) unsafe fn options<T: Growable>(pointer: *const T) -> Result<T> {
     }
 }
 
+/// The same for a struct that has no default.
+///
+/// # Safety
+/// As for `options`.
+pub(crate) unsafe fn input<T: Growable>(pointer: *const T) -> Result<T> {
+    // SAFETY: the caller answers for it.
+    if pointer.is_null() { Err(NULL) } else { unsafe { options(pointer) } }
+}
+
 /// A field that fills padding, and that a later version may use.
 pub(crate) fn check_reserved(field: u32) -> Result {
     if field == 0 { Ok(()) } else { Err(LATER_OPTION) }

@@ -1,0 +1,68 @@
+//! A driver's control-flow graph, as flat arrays.
+
+use tepui::internal::{CfgArrays, FlatCfg, Region};
+
+use crate::pointers::{self, Growable};
+use crate::status::Result;
+
+/// In place of a block: there is none.
+pub const TEPUI_NO_BLOCK: u32 = 0xFFFF_FFFF;
+
+/// The block ends in a switch. One with more than two successors does so without this flag.
+pub const TEPUI_CFG_BLOCK_SWITCH: u32 = 1;
+
+/// The control-flow graph of one function of a driver's own IR. Tepui copies what it needs during the call.
+///
+/// Blocks are numbered from zero, in any order: renumbering them changes no result but for those numbers. The order
+/// of a block's successors does matter. Any graph is allowed, with unreachable blocks, parallel edges, edges to the
+/// entry, cycles with several entries, and any number of exits, which are the blocks without successors. It may
+/// have 16,777,216 blocks and as many edges.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct tepui_cfg {
+    /// `sizeof(tepui_cfg)`.
+    pub size: usize,
+    /// At least 1.
+    pub block_count: u32,
+    /// The block that runs first.
+    pub entry: u32,
+    /// `block_count + 1` numbers that start at zero and never fall. The successors of block `b` are those from
+    /// `successors[successor_offsets[b]]` up to, and without, `successors[successor_offsets[b + 1]]`.
+    pub successor_offsets: *const u32,
+    /// The targets of the edges. A two-way branch has its true edge first, and a switch its default.
+    /// It may be null if there are no edges.
+    pub successors: *const u32,
+    /// Null, or the `TEPUI_CFG_BLOCK_` flags of each block.
+    pub block_flags: *const u32,
+    /// Null, or for each block `TEPUI_NO_BLOCK` or the block that follows the loop, if or switch that it heads.
+    pub merge_blocks: *const u32,
+    /// Null, or for each block `TEPUI_NO_BLOCK` or the continue block of the loop that it heads.
+    pub continue_blocks: *const u32,
+}
+
+// SAFETY: it holds only numbers and raw pointers.
+unsafe impl Growable for tepui_cfg {}
+
+const _: () = assert!(TEPUI_NO_BLOCK == CfgArrays::NO_BLOCK && TEPUI_CFG_BLOCK_SWITCH == CfgArrays::SWITCH);
+
+/// Checks the graph and copies it into `region`.
+///
+/// # Safety
+/// `cfg` is null, or it and its arrays are as the header says.
+pub(crate) unsafe fn copy<'a>(cfg: *const tepui_cfg, region: Region<'a>) -> Result<FlatCfg<'a>> {
+    // SAFETY: the caller answers for the pointers, and each length is checked before its array is read.
+    let arrays = unsafe {
+        let cfg = pointers::input(cfg)?;
+        let offsets = pointers::array(cfg.successor_offsets, CfgArrays::offset_count(cfg.block_count)?)?;
+        let optional = |array: *const u32| pointers::array(array, if array.is_null() { 0 } else { offsets.len() - 1 });
+        CfgArrays {
+            entry: cfg.entry,
+            offsets,
+            successors: pointers::array(cfg.successors, CfgArrays::successor_count(offsets)?)?,
+            flags: optional(cfg.block_flags)?,
+            merges: optional(cfg.merge_blocks)?,
+            continues: optional(cfg.continue_blocks)?,
+        }
+    };
+    Ok(FlatCfg::new(arrays, region)?)
+}

@@ -1,0 +1,78 @@
+//! The dominator tree and the loop forest of a driver's graph.
+
+use tepui::internal::Forest;
+
+use crate::cfg::{self, tepui_cfg};
+use crate::context::{State, call, tepui_context};
+use crate::pointers::{self, Growable, Out};
+use crate::status::*;
+
+/// Where `tepui_cfg_analyze` puts its results. Each pointer may be null. Each array has room for `block_count` items,
+/// and all but `order` are indexed by block.
+///
+/// A loop here is a natural one, named by its header: a block that dominates the source of an edge into it. The loop
+/// holds the header and every block that reaches such an edge without passing the header. So code on the way to a
+/// `break` lies outside it, and a cycle with several entries is no loop. Merge and continue blocks play no part.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct tepui_cfg_tables {
+    /// `sizeof(tepui_cfg_tables)`.
+    pub size: usize,
+    /// The reachable blocks in reverse postorder, then `TEPUI_NO_BLOCK` to the end.
+    pub order: *mut u32,
+    /// The nearest other block that lies on every path from the entry. The entry and unreachable blocks have
+    /// `TEPUI_NO_BLOCK`.
+    pub immediate_dominators: *mut u32,
+    /// The block's place in a preorder of the dominator tree, or 0xFFFFFFFF if it is unreachable.
+    pub subtree_starts: *mut u32,
+    /// The place after its subtree, or 0xFFFFFFFF. `a` dominates `b`, which may be `a`, exactly if
+    /// `subtree_starts[a] <= subtree_starts[b] && subtree_starts[b] < subtree_ends[a]`.
+    pub subtree_ends: *mut u32,
+    /// The header of the innermost loop that holds the block, or `TEPUI_NO_BLOCK`. A header has itself.
+    pub loop_headers: *mut u32,
+    /// For a header, the header of the next loop out. Otherwise, or if there is none, `TEPUI_NO_BLOCK`.
+    pub loop_parents: *mut u32,
+    /// How many loops hold the block.
+    pub loop_depths: *mut u32,
+    /// One number: 1 if every reachable cycle lies in a loop whose header is on it, and otherwise 0.
+    pub is_reducible: *mut u32,
+}
+
+// SAFETY: it holds only numbers and raw pointers.
+unsafe impl Growable for tepui_cfg_tables {}
+
+/// Finds the dominator tree and the loop forest, in O(edges log blocks). It keeps no memory.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_cfg_analyze(
+    context: *mut tepui_context,
+    cfg: *const tepui_cfg,
+    tables: *const tepui_cfg_tables,
+) -> tepui_status {
+    // SAFETY: the pointers are as the header says.
+    let analyze = |state: &mut State| unsafe {
+        let (tables, region) = (pointers::input(tables)?, state.arena.scratch());
+        let forest = Forest::new(&cfg::copy(cfg, region)?, region)?;
+        fill(tables.order, &forest, Forest::order);
+        fill(tables.immediate_dominators, &forest, Forest::immediate_dominator);
+        fill(tables.subtree_starts, &forest, Forest::subtree_start);
+        fill(tables.subtree_ends, &forest, Forest::subtree_end);
+        fill(tables.loop_headers, &forest, Forest::loop_header);
+        fill(tables.loop_parents, &forest, Forest::loop_parent);
+        fill(tables.loop_depths, &forest, Forest::loop_depth);
+        if let Ok(out) = Out::new(tables.is_reducible) {
+            out.set(forest.is_reducible().into());
+        }
+        Ok(())
+    };
+    // SAFETY: the context is null or live.
+    unsafe { call(context, analyze) }
+}
+
+/// # Safety
+/// `array` is null, or has room for an item for each block.
+unsafe fn fill<'a>(array: *mut u32, forest: &Forest<'a>, item: impl Fn(&Forest<'a>, u32) -> u32) {
+    if !array.is_null() {
+        // SAFETY: the caller answers for it.
+        (0..forest.block_count()).for_each(|index| unsafe { array.add(index).write(item(forest, index as u32)) });
+    }
+}

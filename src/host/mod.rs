@@ -1,0 +1,7 @@
+//! A driver's own IR, seen through the traits of `graph` and `analysis`. Only `tepui-ffi` reaches it.
+
+mod cfg;
+mod forest;
+
+pub use cfg::{CfgArrays, FlatCfg};
+pub use forest::Forest;
