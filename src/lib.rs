@@ -53,9 +53,9 @@ mod pass;
 
 mod facts;
 
-pub use analysis::Trips;
+pub use analysis::{LoopExit, Stepping, Trips};
 pub use error::{Error, ErrorKind, Place, Result};
-pub use facts::{Facts, IndexFacts, LoopFacts, SourceLine, Use, ValueRange};
+pub use facts::{Facts, IndexFacts, InductionVariable, LoopFacts, SourceLine, Use, ValueRange};
 #[cfg(feature = "interp")]
 pub use interp::{Buffer, RunError, RunOptions};
 pub use ir::{Entry, Module};

@@ -12,6 +12,9 @@ mod counters;
 mod facts;
 mod graph;
 mod guards;
+mod induction;
+mod invariance;
+mod nest;
 mod node;
 mod progression;
 mod range;
@@ -23,21 +26,30 @@ mod tests;
 mod trips;
 
 pub(crate) use control::Control;
+pub(crate) use induction::Induction;
+pub use induction::Stepping;
 pub(crate) use range::{FloatMode, FloatRange, IntRange, Precision, Range};
 pub(crate) use ssa::{Choice, Definition, Lane, Ssa, Term};
 pub use trips::Trips;
 
 use crate::error::{Error, Result};
-use crate::graph::{Block, Loop, Predecessor};
+use crate::graph::{Block, Loop};
 use crate::mem::Region;
 use graph::{Graph, Store};
+use invariance::Homes;
+use nest::Nests;
 use progression::NEVER;
 use trips::Counts;
 
-/// What is known of one way out of a loop.
+/// An edge that leaves a loop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct ExitTrips {
-    pub edge: Predecessor,
+#[non_exhaustive]
+pub struct LoopExit {
+    /// The block that it comes from.
+    pub block: u32,
+    /// Which of that block's successors it is. A branch has its true edge first, and a switch its default.
+    pub successor: u32,
+    /// Whether every iteration that goes on to another has passed the block.
     pub is_tested_every_iteration: bool,
     /// The loop's count if this were its only exit, or `None` if it is never taken.
     pub trips: Option<Trips>,
@@ -48,6 +60,8 @@ pub(crate) struct Analysis<'a> {
     control: Control<'a>,
     counts: Counts<'a>,
     store: Store<'a>,
+    homes: Homes<'a>,
+    nests: Nests<'a>,
     /// A query failed, and left nodes half solved.
     is_spoilt: bool,
 }
@@ -58,7 +72,8 @@ impl<'a> Analysis<'a> {
         let (control, modes) = (Control::new(ssa, region)?, ssa.float_modes());
         let (counts, mut store) = (Counts::new(Store::new(region, modes)), Store::new(region, modes));
         store.reserve(ssa.expected_operations())?;
-        Ok(Self { control, counts, store, is_spoilt: false })
+        let (homes, nests) = (Homes::new(region), Nests::new(region));
+        Ok(Self { control, counts, store, homes, nests, is_spoilt: false })
     }
 
     pub fn control(&self) -> &Control<'a> {
@@ -103,15 +118,26 @@ impl<'a> Analysis<'a> {
 
     /// The loop's exits, in an order in which an iteration could meet them. So of those whose count is the loop's,
     /// the first is the one that limits it. An edge that leaves an inner loop too is listed for that loop alone.
-    pub fn exits(&mut self, ssa: &impl Ssa, of: Loop) -> Result<impl Iterator<Item = ExitTrips>> {
+    pub fn exits(&mut self, ssa: &impl Ssa, of: Loop) -> Result<impl Iterator<Item = LoopExit>> {
         self.begin()?;
         let spans = self.counts.spans(ssa, &self.control, of)?.1;
         self.is_spoilt = false;
-        Ok(self.control.exits(of).iter().zip(spans).map(|(exit, span)| ExitTrips {
-            edge: exit.edge,
+        Ok(self.control.exits(of).iter().zip(spans).map(|(exit, span)| LoopExit {
+            block: exit.edge.block.0,
+            successor: exit.edge.index,
             is_tested_every_iteration: exit.is_tested_every_iteration,
             trips: (span.earliest != NEVER).then(|| span.trips()),
         }))
+    }
+
+    /// Whether one value would serve for the term in all iterations of one run of the loop.
+    pub fn is_invariant(&mut self, ssa: &impl Ssa, term: Term, of: Loop) -> Result<bool> {
+        self.begin()?;
+        let mut graph = self.counts.graph(ssa, &self.control);
+        let value = graph.identify(term)?;
+        let is_invariant = graph.can_be_hoisted(&mut self.homes, of, value)?;
+        self.is_spoilt = false;
+        Ok(is_invariant)
     }
 
     #[inline]

@@ -140,7 +140,8 @@ impl Node {
         use Op::*;
         let either = || is_any(0) || is_any(1);
         match self.rule {
-            Rule::Operation(FAdd | FSub | FScale | FDiv | IAdd | ISub | Xor, _) => either(),
+            Rule::Operation(IAdd | ISub, precision) => either() && !precision.has_wrap_flag(),
+            Rule::Operation(FAdd | FSub | FScale | FDiv | Xor, _) => either(),
             Rule::Operation(FMul, _) => self.inputs[0] != self.inputs[1] && either(),
             Rule::Operation(Fma, _) => is_any(2) || self.inputs[0] != self.inputs[1] && either(),
             Rule::Operation(UDiv | SDiv | UMod | SMod | SRem, _) => is_any(1),

@@ -46,6 +46,8 @@ pub(super) struct Progression {
     pub limit: IntRange,
     /// `limit - start`, if the limit does not.
     pub distance: Option<IntRange>,
+    /// The test is not reached with a counter that has wrapped, in the test's own order.
+    pub never_wraps: bool,
 }
 
 impl Progression {
@@ -59,7 +61,7 @@ impl Progression {
             (true, false) => {
                 let (start, limit) = (self.start.complement(), self.limit.complement());
                 let (step, distance) = (self.step.negate(), self.distance.map(|distance| distance.negate()));
-                Self { start, step, limit, distance }.first_above(relation, strictness)
+                Self { start, step, limit, distance, ..*self }.first_above(relation, strictness)
             }
         }
     }
@@ -115,7 +117,7 @@ impl Progression {
             };
         }
         let (mut nearest, mut furthest) = (may - high, must - low);
-        let mut lands = self.last_below(must) + fastest <= most && must <= most;
+        let mut lands = self.never_wraps || self.last_below(must) + fastest <= most && must <= most;
         if let Some(distance) = self.distance {
             furthest = furthest.min(distance.unsigned().1 + strictness);
             if high + distance.unsigned().1 <= most {
@@ -139,7 +141,7 @@ impl Progression {
 }
 
 /// How many steps of a size that is not negative cover a distance of at most 2^64.
-fn steps(distance: i128, step: i128) -> u128 {
+pub(super) fn steps(distance: i128, step: i128) -> u128 {
     match distance {
         ..=0 => 0,
         _ => ((distance - 1) as u64).checked_div(step as u64).map_or(NEVER, |whole| u128::from(whole) + 1),

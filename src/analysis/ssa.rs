@@ -113,6 +113,11 @@ pub(crate) trait Ssa: Cfg {
     /// The value, zero-extended, for which a switch takes a successor other than the first.
     fn case(&self, block: Block, successor: usize) -> u64;
 
+    /// About how many instructions a block has.
+    fn cost(&self, _: Block) -> u32 {
+        0
+    }
+
     /// The float controls for 16, 32 and 64 bits.
     fn float_modes(&self) -> [FloatMode; 3];
 }

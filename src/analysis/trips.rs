@@ -8,7 +8,7 @@ use super::counters::{Affine, Plain, sum_of_steps};
 use super::facts::Fact;
 use super::graph::{Counters, Drift, Graph, Store};
 use super::node::{BACK, ENTRY, Input, NodeId, Rule};
-use super::progression::{NEVER, Progression, Span, first_float};
+use super::progression::{NEVER, Progression, Span, first_float, steps};
 use super::range::{Order, Relation};
 use super::simulate::MOST_ITERATIONS;
 use super::{IntRange, Lane, Precision, Range, Ssa, Term};
@@ -44,6 +44,7 @@ impl Span {
 pub(super) struct Counts<'a> {
     store: Store<'a>,
     cache: Cache<'a>,
+    no_counters: (),
 }
 
 struct Cache<'a> {
@@ -54,7 +55,18 @@ struct Cache<'a> {
 
 impl<'a> Counts<'a> {
     pub fn new(store: Store<'a>) -> Self {
-        Self { cache: Cache { loops: Table::new(store.region), exits: Vec::new(store.region) }, store }
+        Self { cache: Cache { loops: Table::new(store.region), exits: Vec::new(store.region) }, store, no_counters: () }
+    }
+
+    /// The graph that knows no counts.
+    pub fn graph<'g, S>(&'g mut self, ssa: &'g S, control: &'g Control<'a>) -> Plain<'g, 'a, S> {
+        Graph { ssa, control, store: &mut self.store, counters: &mut self.no_counters }
+    }
+
+    /// What one iteration adds to an integer phi of that graph.
+    pub fn step(&mut self, ssa: &impl Ssa, control: &Control<'a>, of: Loop, phi: NodeId) -> Result<Option<IntRange>> {
+        self.spans(ssa, control, of)?;
+        self.cache.step(&mut Graph { ssa, control, store: &mut self.store, counters: &mut () }, of, phi)
     }
 
     /// When the loop is left, and when each of its exits is taken.
@@ -205,9 +217,24 @@ impl<S: Ssa> Plain<'_, '_, S> {
             let entry = self.sole_input(affine.phi, ENTRY)?;
             difference = self.difference(other, entry)?;
         }
-        let counter = Counter { affine, entry, step, limit, extension, is_fixed, difference: difference.as_ref() };
-        let Some((span, is_concrete)) = counter.first(test.relation) else { return Ok(None) };
+        let (difference, stepping) = (difference.as_ref(), self.stepping(affine.phi)?);
+        let counter = Counter { affine, entry, step, stepping, limit, extension, is_fixed, difference };
+        let Some((span, is_concrete)) = counter.first_unless_wrapped(test.relation) else { return Ok(None) };
         Ok(Some((span, is_concrete || !is_fixed && self.affine(of, other)?.is_some())))
+    }
+
+    /// The one addition to a phi or subtraction from it that gives its next value, if that has a wrap flag.
+    fn stepping(&mut self, phi: NodeId) -> Result<Option<(Op, Precision)>> {
+        let next = self.sole_input(phi, BACK)?;
+        let Some(Rule::Operation(op @ (Op::IAdd | Op::ISub), precision)) = self.store.node(next).map(|it| it.rule)
+        else {
+            return Ok(None);
+        };
+        let mut is_direct = false;
+        for place in (0..if op == Op::IAdd { 2 } else { 1 }).filter(|_| precision.has_wrap_flag()) {
+            is_direct ^= self.operand(NodeId(next.0), place)? == phi.into();
+        }
+        Ok(is_direct.then_some((op, precision)))
     }
 
     /// What a value is made wider from, and how.
@@ -279,6 +306,8 @@ struct Counter<'c> {
     /// Of the phi itself.
     entry: &'c IntRange,
     step: &'c IntRange,
+    /// The operation that takes the step, if it has a wrap flag.
+    stepping: Option<(Op, Precision)>,
     limit: &'c IntRange,
     /// How the tested side is widened for the test.
     extension: Option<Op>,
@@ -288,6 +317,36 @@ struct Counter<'c> {
 }
 
 impl Counter<'_> {
+    /// As `first`, but no later than a wrap flag allows. A wrapped value may not be tested, though it may be made
+    /// and carried into an iteration that another exit ends.
+    fn first_unless_wrapped(&self, relation: Relation) -> Option<(Span, bool)> {
+        let found = self.first(relation);
+        let latest = self.steps_until_wrap(false).min(self.steps_until_wrap(true));
+        if latest == NEVER || found.is_some_and(|(span, _)| span.earliest == NEVER) {
+            return found;
+        }
+        let (span, is_concrete) = found.unwrap_or((Span::UNKNOWN, false));
+        Some((span.narrowed(Span { earliest: 0, latest }), is_concrete))
+    }
+
+    /// What each step adds as a true number, if a flag says that it does not wrap.
+    fn true_step(&self, is_signed: bool) -> Option<(i128, i128)> {
+        let (op, _) = self.stepping.filter(|(_, precision)| precision.never_wraps(is_signed))?;
+        let amount = if op == Op::IAdd { *self.step } else { self.step.negate() };
+        let (low, high) = if is_signed { amount.signed() } else { amount.unsigned() };
+        Some(if op == Op::IAdd { (low, high) } else { (-high, -low) })
+    }
+
+    fn steps_until_wrap(&self, is_signed: bool) -> u128 {
+        let ends = |range: &IntRange| if is_signed { range.signed() } else { range.unsigned() };
+        let ((low, high), (least, most)) = (ends(self.entry), ends(&IntRange::any(self.entry.bits)));
+        match self.true_step(is_signed) {
+            Some((slowest @ 1.., _)) => steps(most - low + 1, slowest),
+            Some((_, slowest @ ..0)) => steps(high - least + 1, -slowest),
+            _ => NEVER,
+        }
+    }
+
     /// When the test first holds, and whether it is all constants.
     #[inline(never)]
     fn first(&self, relation: Relation) -> Option<(Span, bool)> {
@@ -305,7 +364,9 @@ impl Counter<'_> {
             distance = distance?.meet(&difference.subtract(&offset));
         }
         let is_concrete = [start, step, limit].iter().all(|range| range.as_constant().is_some());
-        Some((Progression { start, step, limit, distance }.first(relation), is_concrete))
+        let is_plain = scale.as_constant() == Some(1) && self.affine.offset.as_constant() == Some(0);
+        let never_wraps = is_plain && self.true_step(relation.is_signed()) == Some(step.signed());
+        Some((Progression { start, step, limit, distance, never_wraps }.first(relation), is_concrete))
     }
 }
 

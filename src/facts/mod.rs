@@ -1,15 +1,18 @@
 //! The public face of the analyses: the loops, the dynamic indices and the value ranges of a module's functions.
 
 mod indices;
+mod loops;
 mod range;
 
 pub use indices::IndexFacts;
+pub use loops::{InductionVariable, LoopFacts};
 pub use range::ValueRange;
 
-use crate::analysis::{Analysis, ExitTrips, Trips};
+use crate::analysis::{Analysis, Term};
 use crate::error::{Error, Place, Result};
 use crate::graph::Block;
 use crate::ir::{Flags, Function, FunctionId, FunctionSsa, Module, Value};
+use crate::op::Scalar;
 
 /// What can be proved of one function. Each answer is worked out when it is first needed, and kept.
 ///
@@ -44,20 +47,6 @@ pub struct SourceLine<'m> {
     pub file: &'m [u8],
     /// From 1.
     pub line: u32,
-}
-
-/// A loop whose back edge can be reached.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct LoopFacts<'m> {
-    /// The block that its back edges go to.
-    pub header: u32,
-    /// How often it takes them.
-    pub trips: Trips,
-    /// The block whose exit sets that count. Of several, it is the one that an iteration meets first.
-    pub limiting_exit: Option<u32>,
-    /// Where it starts, if the module says.
-    pub source: Option<SourceLine<'m>>,
 }
 
 /// A scalar or a vector, and a place where it is used.
@@ -99,23 +88,6 @@ impl<'m> Facts<'m> {
         self.ssa.module.function_name(self.id)
     }
 
-    /// The function's loops, each before those inside it.
-    pub fn loops(&mut self) -> impl Iterator<Item = Result<LoopFacts<'m>>> {
-        self.analysis.control().loops.all().map(|of| {
-            let trips = self.analysis.trips(&self.ssa, of).map_err(|error| self.placed(error))?;
-            let is_limiting = |exit: &ExitTrips| match (exit.trips, trips) {
-                (Some(Trips::Exact(own) | Trips::Max(own)), Trips::Exact(count) | Trips::Max(count)) => {
-                    exit.is_tested_every_iteration && own == count
-                }
-                _ => false,
-            };
-            let limiting_exit = self.analysis.exits(&self.ssa, of)?.find(is_limiting).map(|exit| exit.edge.block.0);
-            let header = self.analysis.control().loops.header(of);
-            let source = self.ssa.function.instructions(header).find_map(|value| self.source_line(value));
-            Ok(LoopFacts { header: header.0, trips, limiting_exit, source })
-        })
-    }
-
     /// The scalar and vector operands of each instruction that does arithmetic, logic or mathematics.
     pub fn arithmetic_operands(&self) -> impl Iterator<Item = Use> + use<'m> {
         let (globals, function) = (self.ssa.globals, self.ssa.function);
@@ -141,6 +113,16 @@ impl<'m> Facts<'m> {
     /// With no block, it holds wherever the value is defined.
     #[inline]
     pub fn range(&mut self, value: u32, component: u32, block: Option<u32>) -> Result<ValueRange> {
+        let (term, scalar) = self.term(value, component, block)?;
+        match self.analysis.range(&self.ssa, term, block.map(Block)) {
+            Ok(range) => Ok(ValueRange::new(scalar, range)),
+            Err(error) => Err(self.placed(error)),
+        }
+    }
+
+    /// A component that a caller names, which must be defined in the block.
+    #[inline(always)]
+    fn term(&self, value: u32, component: u32, block: Option<u32>) -> Result<(Term, Scalar)> {
         let (value, block, function) = (Value(value), block.map(Block), self.ssa.function);
         let (home, shape) = match function.nodes.get(value) {
             Some(node) => (node.block, self.ssa.globals.shape(node.ty)),
@@ -156,10 +138,7 @@ impl<'m> Facts<'m> {
         if block.is_some_and(|block| block != home && (function.blocks.get(block).is_none() || !is_defined(block))) {
             return Err(Error::argument("value {} is not defined in that block").with(value.0));
         }
-        match self.analysis.range(&self.ssa, self.ssa.term(value, component as u8), block) {
-            Ok(range) => Ok(ValueRange::new(shape.scalar, range)),
-            Err(error) => Err(self.placed(error)),
-        }
+        Ok((self.ssa.term(value, component as u8), shape.scalar))
     }
 
     fn source_line(&self, value: Value) -> Option<SourceLine<'m>> {

@@ -54,6 +54,12 @@ impl Node {
         Self { location, ..self }
     }
 
+    /// Whether it counts towards the cost of a loop.
+    #[inline]
+    pub fn does_work(&self) -> bool {
+        self.op != Op::Jump && !self.flags.contains(Flags::HINT)
+    }
+
     /// What is left of a value that `by` replaces.
     pub fn removed(by: Value) -> Self {
         Self { previous: by, ..Self::new(Op::Removed, Type::NONE) }

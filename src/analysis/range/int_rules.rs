@@ -1,5 +1,6 @@
 //! The range of each integer operation's result. Where SPIR-V leaves a result undefined, it may be anything.
 
+use super::Precision;
 use super::int::{IntRange, low_mask};
 use crate::op::{Op, Scalar, evaluate};
 
@@ -53,6 +54,35 @@ pub(super) fn apply(op: Op, bits: u8, [a, b, c, d]: [&IntRange; 4]) -> Option<In
         _ => any,
     };
     loose.tightened()
+}
+
+/// For an operation with a wrap flag. One that always wraps keeps its wrapped range, since its code may still run.
+#[cold]
+pub(super) fn without_wrap(op: Op, precision: Precision, operands: [&IntRange; 4]) -> Option<IntRange> {
+    let [a, b, ..] = operands;
+    let wrapped = apply(op, a.bits, operands)?;
+    let mut range = wrapped;
+    for is_signed in [false, true].into_iter().filter(|&is_signed| precision.never_wraps(is_signed)) {
+        let ends = |range: &IntRange| if is_signed { range.signed() } else { range.unsigned() };
+        let ((p, q), (least, most)) = (ends(a), ends(&IntRange::any(a.bits)));
+        let product = |(r, s): (i128, i128)| {
+            let corners = [(p, r), (p, s), (q, r), (q, s)].map(|(left, right)| left.saturating_mul(right));
+            corners.into_iter().fold((i128::MAX, i128::MIN), |(low, high), it| (low.min(it), high.max(it)))
+        };
+        let (low, high) = match op {
+            Op::IAdd => (p + ends(b).0, q + ends(b).1),
+            Op::ISub => (p - ends(b).1, q - ends(b).0),
+            Op::INeg => (-q, -p),
+            Op::IMul => product(ends(b)),
+            Op::Shl if b.unsigned_max < a.bits.into() => product((1 << b.unsigned_min, 1 << b.unsigned_max)),
+            _ => continue,
+        };
+        range = range.within_wrapped(low.clamp(least, most), high.clamp(least, most));
+        if low > most || high < least {
+            return Some(wrapped);
+        }
+    }
+    range.tightened().or(Some(wrapped))
 }
 
 /// The result where every operand is one value. The rules above lose some of those.

@@ -37,9 +37,37 @@ pub(crate) enum Precision {
     RelaxedSigned,
     /// As `Ordinary`, but a remainder is undefined if an operand is negative, as in Vulkan.
     NoNegativeOperands,
+    /// A sum, a difference, a product or a left shift whose result is not used if it wraps as a signed number.
+    NoSignedWrap,
+    /// The same for unsigned numbers.
+    NoUnsignedWrap,
+    /// Both.
+    NoWrap,
 }
 
 impl Precision {
+    /// For an operation that has these wrap flags.
+    #[inline]
+    pub fn without_wrap(op: Op, signed: bool, unsigned: bool) -> Self {
+        match (signed, unsigned) {
+            _ if !matches!(op, Op::IAdd | Op::ISub | Op::IMul | Op::INeg | Op::Shl) => Self::Ordinary,
+            (false, false) => Self::Ordinary,
+            (true, false) => Self::NoSignedWrap,
+            (false, true) => Self::NoUnsignedWrap,
+            (true, true) => Self::NoWrap,
+        }
+    }
+
+    #[inline]
+    pub fn has_wrap_flag(self) -> bool {
+        matches!(self, Self::NoSignedWrap | Self::NoUnsignedWrap | Self::NoWrap)
+    }
+
+    #[inline]
+    pub fn never_wraps(self, is_signed: bool) -> bool {
+        self == Self::NoWrap || self == if is_signed { Self::NoSignedWrap } else { Self::NoUnsignedWrap }
+    }
+
     #[inline]
     pub fn is_relaxed(self) -> bool {
         matches!(self, Self::Relaxed | Self::RelaxedSigned)
@@ -103,6 +131,7 @@ impl Operation {
             _ if self.precision == Precision::NoNegativeOperands && all.iter().any(|it| it.signed_min < 0) => {
                 Range::any(self.result)
             }
+            op if self.precision.has_wrap_flag() => int_rules::without_wrap(op, self.precision, all).into(),
             op => int_rules::fold(op, bits, &all).or_else(|| int_rules::apply(op, bits, all)).into(),
         }
     }

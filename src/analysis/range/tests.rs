@@ -56,11 +56,52 @@ fn each_choice(counts: &[usize], mut visit: impl FnMut(&[usize])) {
     }
 }
 
+pub(in crate::analysis) const WRAP_FLAGS: [Precision; 3] =
+    [Precision::NoSignedWrap, Precision::NoUnsignedWrap, Precision::NoWrap];
+const WRAPPING: [Op; 5] = [Op::IAdd, Op::ISub, Op::IMul, Op::INeg, Op::Shl];
+
+pub(in crate::analysis) fn breaks_wrap_flag(Operation { op, precision, result, .. }: Operation, args: &[u64]) -> bool {
+    [false, true].into_iter().filter(|&is_signed| precision.never_wraps(is_signed)).any(|is_signed| {
+        let number = |bits: u64| if is_signed { i128::from(result.signed(bits)) } else { i128::from(bits) };
+        let whole = match op {
+            Op::IAdd => number(args[0]) + number(args[1]),
+            Op::ISub => number(args[0]) - number(args[1]),
+            Op::INeg => -number(args[0]),
+            Op::IMul => number(args[0]).saturating_mul(number(args[1])),
+            _ if args[1] < result.bits.into() => number(args[0]) << args[1],
+            _ => 0,
+        };
+        number(whole as u64 & result.mask()) != whole
+    })
+}
+
+#[test]
+fn rules_with_wrap_flags_hold_where_nothing_wraps() {
+    let (small, ranges) = (Scalar::int(3), all_ranges(Scalar::int(3)));
+    for (op, flags) in WRAPPING.into_iter().flat_map(|op| WRAP_FLAGS.map(|flags| (op, flags))) {
+        let arity = if op == Op::INeg { 1 } else { 2 };
+        each_choice(&vec![ranges.len(); arity], |choice| {
+            check_integers(
+                operation(op, flags, small, small),
+                &choice.iter().map(|&it| &ranges[it]).collect::<Vec<_>>(),
+            );
+        });
+        for rng in &mut seeds(2000).map(Rng).collect::<Vec<_>>() {
+            let int = Scalar::int(rng.pick(&[8, 32, 64]));
+            let operands = [sample(int, rng), sample(int, rng)];
+            check_integers(operation(op, flags, int, int), &operands.iter().take(arity).collect::<Vec<_>>());
+        }
+    }
+}
+
 fn check_integers(operation: Operation, operands: &[&(Range, Vec<u64>)]) {
     let mut ranges: Vec<Range> = operands.iter().map(|it| it.0).collect();
     let range = operation.apply(&mut ranges, &[FloatMode::LOOSEST; 3]);
     each_choice(&operands.iter().map(|it| it.1.len()).collect::<Vec<_>>(), |choice| {
         let args: [u64; 4] = core::array::from_fn(|at| choice.get(at).map_or(0, |&index| operands[at].1[index]));
+        if breaks_wrap_flag(operation, &args) {
+            return assert_ne!(range, Range::Empty);
+        }
         let value = evaluate(operation.op, operation.result, operation.operand, &args);
         let is_sound = value.map_or_else(|| range == Range::any(operation.result), |value| range.contains(value));
         assert!(is_sound, "{operation:?} of {args:?} is {value:?}, not in {range:?}, from {ranges:?}");

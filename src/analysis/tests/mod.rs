@@ -1,5 +1,6 @@
 //! The analyses on a small IR of the tests' own.
 
+mod loops;
 mod program;
 mod random;
 mod scale;
@@ -103,7 +104,8 @@ fn a_progression_meets_its_test_within_its_span() {
         // The limit is either a fixed distance from the start, or new in each iteration.
         let is_fixed = seed % 2 == 0;
         let limit = if is_fixed { start.add(&distance) } else { distance };
-        let span = Progression { start, step, limit, distance: is_fixed.then_some(distance) }.first(relation);
+        let distance = is_fixed.then_some(distance);
+        let span = Progression { start, step, limit, distance, never_wraps: false }.first(relation);
         let mut counter = rng.pick(&starts);
         let fixed = (counter + rng.pick(&gaps)) % 16;
         let first = (0..400).find(|_| {

@@ -26,6 +26,8 @@ pub struct Program {
     pub variables: Vec<Scalar>,
     pub mode: FloatMode,
     pub precision: Precision,
+    /// What the operations that can wrap have in its place.
+    pub wrap_flags: Precision,
     pub current: Block,
 }
 
@@ -33,8 +35,15 @@ impl Program {
     /// The variables start undefined.
     pub fn new(variables: &[Scalar]) -> Self {
         let (mode, precision, current) = (FloatMode::LOOSEST, Precision::Ordinary, Block(0));
-        let mut program =
-            Self { values: vec![], blocks: vec![], variables: variables.to_vec(), mode, precision, current };
+        let mut program = Self {
+            values: vec![],
+            blocks: vec![],
+            variables: variables.to_vec(),
+            mode,
+            precision,
+            wrap_flags: precision,
+            current,
+        };
         program.block();
         program.values[0].fill(Definition::Alias(Term::Undefined));
         program
@@ -87,7 +96,10 @@ impl Program {
     }
 
     pub fn convert(&mut self, op: Op, result: Scalar, operand: Scalar, operands: &[Term]) -> Term {
-        self.add(Definition::operation(self.current, op, self.precision, result, operand, operands))
+        let flagged =
+            Precision::without_wrap(op, self.wrap_flags.never_wraps(true), self.wrap_flags.never_wraps(false));
+        let precision = if flagged.has_wrap_flag() { flagged } else { self.precision };
+        self.add(Definition::operation(self.current, op, precision, result, operand, operands))
     }
 
     /// `variable = variable op operand`

@@ -1,13 +1,13 @@
 //! Random programs are run, and every value and every loop must keep to what the analyses said of it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::vec;
 use std::vec::Vec;
 
 use super::program::Program;
 use crate::analysis::range::Operation;
-use crate::analysis::range::tests::{device_result, random_mode};
-use crate::analysis::{Analysis, Choice, Definition, Lane, Precision, Range, Term, Trips};
+use crate::analysis::range::tests::{WRAP_FLAGS, breaks_wrap_flag, device_result, random_mode};
+use crate::analysis::{Analysis, Choice, Definition, Lane, Precision, Range, Stepping, Term, Trips};
 use crate::graph::{Block, Loop, Predecessor};
 use crate::mem::{Arena, Handle};
 use crate::op::{Format, Op, Scalar, evaluate};
@@ -21,19 +21,22 @@ const FLAG: usize = 6;
 const INT_TESTS: [Op; 10] = [Op::IEq, Op::INe, Op::ULt, Op::ULe, Op::UGt, Op::UGe, Op::SLt, Op::SLe, Op::SGt, Op::SGe];
 const FLOAT_TESTS: [Op; 7] = [Op::FOrdLt, Op::FOrdLe, Op::FOrdGt, Op::FUnordGe, Op::FUnordLt, Op::FOrdEq, Op::FUnordNe];
 
-struct Generator {
+pub(super) struct Generator {
     rng: Rng,
+    has_wrap_flags: bool,
     int: Scalar,
     /// The blocks that start a statement. Any edge may go to them, since they use nothing but variables.
     starts: Vec<Block>,
 }
 
 impl Generator {
-    fn program(seed: u64) -> Program {
+    pub fn program(seed: u64) -> Program {
         let mut rng = Rng(seed);
         let int = Scalar::int(rng.pick(&[4, 6, 8, 8, 32, 64]));
-        let (mut generator, mut program) =
-            (Self { rng, int, starts: vec![] }, Program::new(&[int, int, int, int, HALF, HALF, Scalar::BOOL]));
+        let (mut generator, mut program) = (
+            Self { rng, has_wrap_flags: seed % 3 == 0, int, starts: vec![] },
+            Program::new(&[int, int, int, int, HALF, HALF, Scalar::BOOL]),
+        );
         program.mode = random_mode(&mut generator.rng);
         program.precision = generator.rng.pick(&[Precision::Ordinary, Precision::Exact]);
         for variable in (0..=FLAG).filter(|&variable| seed % 32 != variable as u64) {
@@ -158,6 +161,10 @@ impl Generator {
         self.starts.push(start);
         for _ in 0..self.rng.below(4) + depth / 3 {
             let variable = self.rng.below(FLAG);
+            if self.has_wrap_flags {
+                let flags = self.rng.pick(&WRAP_FLAGS);
+                program.wrap_flags = self.rng.pick(&[flags, flags, Precision::Ordinary]);
+            }
             match self.rng.below(if depth == 0 { 5 } else { 11 }) {
                 0 => self.assignment(program),
                 1 | 2 => self.step(program, variable),
@@ -215,6 +222,8 @@ struct Machine<'m, 'a> {
     analysis: &'m mut Analysis<'a>,
     rng: Rng,
     lanes: HashMap<(u32, u8), Option<u64>>,
+    /// The lanes that come from an operation that broke its wrap flag. Only a branch on one ends the run.
+    void: HashSet<(u32, u8)>,
     iterations: Vec<u64>,
     exits_checked: &'m mut usize,
 }
@@ -228,7 +237,20 @@ impl Machine<'_, '_> {
         }
     }
 
+    fn is_void(&self, term: Term) -> bool {
+        matches!(self.program.without_aliases(term), Term::Lane(lane) if self.void.contains(&(lane.value, lane.component)))
+    }
+
+    fn set(&mut self, lane: Lane, value: Option<u64>, is_void: bool) {
+        self.lanes.insert((lane.value, lane.component), value);
+        self.void.remove(&(lane.value, lane.component));
+        self.void.extend(is_void.then_some((lane.value, lane.component)));
+    }
+
     fn check(&mut self, term: Term, block: Option<Block>) {
+        if self.is_void(term) {
+            return;
+        }
         let range = match block.filter(|_| self.rng.below(8) == 0) {
             Some(block) => self.analysis.range_looking_closer(self.program, term, block).unwrap(),
             None => self.analysis.range(self.program, term, block).unwrap(),
@@ -240,7 +262,7 @@ impl Machine<'_, '_> {
         );
     }
 
-    fn compute(&mut self, definition: &Definition) -> Option<u64> {
+    fn compute(&mut self, definition: &Definition, is_void: &mut bool) -> Option<u64> {
         Some(match *definition {
             Definition::Bounded(_, scalar, range) => {
                 let ends = match range {
@@ -254,6 +276,7 @@ impl Machine<'_, '_> {
             }
             Definition::Operation { op: Op::Select, ref operands, .. } => {
                 let truth = self.held(operands[0]).unwrap_or_else(|| self.rng.next() & 1);
+                *is_void = self.is_void(operands[0]) || self.is_void(operands[2 - truth as usize]);
                 self.held(operands[2 - truth as usize])?
             }
             Definition::Operation { op, precision, result, operand, operands, arity, .. } => {
@@ -261,6 +284,7 @@ impl Machine<'_, '_> {
                 let args: Vec<u64> =
                     operands.iter().map(|&it| self.held(it).unwrap_or_else(|| self.rng.value(operand))).collect();
                 let operation = Operation { op, precision, result, operand, is_square: false };
+                *is_void = operands.iter().any(|&it| self.is_void(it)) || breaks_wrap_flag(operation, &args);
                 device_result(operation, &args, self.program.mode, &mut self.rng)
                     .unwrap_or_else(|| self.rng.value(result))
             }
@@ -274,13 +298,15 @@ impl Machine<'_, '_> {
         for _ in 0..300 {
             let data = &program.blocks[block.index()];
             for &lane in &data.lanes[program.variables.len()..] {
-                let value = self.compute(program.definition(lane));
-                self.lanes.insert((lane.value, lane.component), value);
+                let mut is_void = false;
+                let value = self.compute(program.definition(lane), &mut is_void);
+                self.set(lane, value, is_void);
                 self.check(Term::Lane(lane), None);
             }
             data.on_entry.iter().for_each(|&term| self.check(term, Some(block)));
             let index = match data.choice {
                 _ if data.successors.is_empty() => return,
+                Choice::Branch(tested) | Choice::Switch(tested) if self.is_void(tested) => return,
                 Choice::Branch(condition) => 1 - self.held(condition).unwrap_or_else(|| self.rng.next() & 1),
                 Choice::Switch(selector) => self.held(selector).filter(|&case| case < 4).unwrap_or(0),
                 Choice::Other => 0,
@@ -288,10 +314,35 @@ impl Machine<'_, '_> {
             let (edge, next) = (Predecessor { block, index: index as u32 }, data.successors[index as usize]);
             self.check_loops(edge, next);
             let phis = program.blocks[next.index()].lanes.iter().zip(&data.on_exit);
-            let taken: Vec<_> = phis.map(|(phi, &term)| ((phi.value, phi.component), self.held(term))).collect();
-            self.lanes.extend(taken);
+            let taken: Vec<_> = phis.map(|(&phi, &term)| (phi, self.held(term), self.is_void(term))).collect();
+            for (phi, value, is_void) in taken {
+                if let (Some(value), false, Definition::Phi(..)) = (value, is_void, program.definition(phi)) {
+                    self.check_induction(Term::Lane(phi), block, value);
+                }
+                self.set(phi, value, is_void);
+            }
             block = next;
         }
+    }
+
+    /// A phi is about to take a value from a block.
+    fn check_induction(&mut self, phi: Term, from: Block, next: u64) {
+        let Some(found) = self.analysis.induction(self.program, phi).unwrap() else { return };
+        if !self.analysis.control().dominators.dominates(found.header, from) {
+            return assert!(found.start.contains(next), "{phi:?} starts as {next:#x}, but is {found:?}");
+        }
+        let (Some(now), Range::Int(step), false) = (self.held(phi), found.step, self.is_void(phi)) else { return };
+        let op = match found.stepping {
+            Stepping::Add => return assert!(step.contains(next.wrapping_sub(now) & step.mask()), "{phi:?}: {found:?}"),
+            Stepping::Multiply => Op::IMul,
+            Stepping::Divide => Op::SDiv,
+            Stepping::DivideUnsigned => Op::UDiv,
+            Stepping::ShiftLeft => Op::Shl,
+            Stepping::ShiftRight => Op::SShr,
+            Stepping::ShiftRightUnsigned => Op::UShr,
+        };
+        let stepped = step.as_constant().and_then(|step| evaluate(op, found.scalar, found.scalar, &[now, step]));
+        assert!(stepped.is_none_or(|stepped| stepped == next), "{phi:?}: {found:?}");
     }
 
     fn check_loops(&mut self, edge: Predecessor, next: Block) {
@@ -312,7 +363,7 @@ impl Machine<'_, '_> {
             assert!(holds(trips, is_left), "{of:?} is at iteration {count} on {edge:?}, but has {trips:?}");
             *self.exits_checked += usize::from(is_left && count > 0 && trips != Trips::Unknown);
             for exit in self.analysis.exits(self.program, of).unwrap() {
-                let is_taken = exit.edge == edge;
+                let is_taken = (exit.block, exit.successor) == (edge.block.0, edge.index);
                 assert!(exit.trips.map_or(!is_taken, |trips| holds(trips, is_taken)), "{exit:?} at iteration {count}");
             }
         }
@@ -329,8 +380,16 @@ fn runs_keep_to_their_ranges_and_counts() {
         irreducible += usize::from(!analysis.control().loops.is_reducible());
         for run in 0..4 {
             let (rng, iterations) = (Rng(seed << 8 | run), vec![0; analysis.control().loops.count()]);
-            Machine { program, analysis, rng, lanes: HashMap::new(), iterations, exits_checked: &mut exits_checked }
-                .run();
+            Machine {
+                program,
+                analysis,
+                rng,
+                lanes: HashMap::new(),
+                void: HashSet::new(),
+                iterations,
+                exits_checked: &mut exits_checked,
+            }
+            .run();
         }
     }
     assert!(exits_checked > 500 && irreducible > 100, "too little was tested: {exits_checked}, {irreducible}");

@@ -23,6 +23,8 @@ pub(crate) struct FunctionSsa<'m> {
     pub module: &'m Module<'m>,
     pub globals: &'m Globals<'m>,
     pub function: &'m Function<'m>,
+    /// The wrap flags that are believed.
+    pub wrap_flags: Flags,
     workgroup_size: OnceCell<WorkgroupSize>,
 }
 
@@ -31,7 +33,8 @@ const SECOND_LANES: u8 = Shape::MOST_COMPONENTS as u8;
 
 impl<'m> FunctionSsa<'m> {
     pub fn new(module: &'m Module<'m>, id: FunctionId) -> Self {
-        Self { module, globals: &module.globals, function: &module.functions[id], workgroup_size: OnceCell::new() }
+        let (globals, function) = (&module.globals, &module.functions[id]);
+        Self { module, globals, function, wrap_flags: Flags::empty(), workgroup_size: OnceCell::new() }
     }
 
     /// The shape of a local or global value.
@@ -81,6 +84,9 @@ impl<'m> FunctionSsa<'m> {
             Precision::NoNegativeOperands
         } else if node.flags.contains(Flags::EXACT) && !self.has_own_rounding(node) {
             Precision::Exact
+        } else if node.flags.intersects(self.wrap_flags) {
+            let has = |flag| node.flags.contains(flag);
+            Precision::without_wrap(node.op, has(Flags::NO_SIGNED_WRAP), has(Flags::NO_UNSIGNED_WRAP))
         } else {
             Precision::Ordinary
         }
@@ -267,6 +273,10 @@ impl Ssa for FunctionSsa<'_> {
 
     fn case(&self, block: Block, successor: usize) -> u64 {
         self.function.case_value(self.globals, self.function[block].last, successor - 1)
+    }
+
+    fn cost(&self, block: Block) -> u32 {
+        self.function.instructions(block).filter(|&value| self.function[value].does_work()).count() as u32
     }
 
     fn float_modes(&self) -> [FloatMode; 3] {

@@ -3,7 +3,7 @@
 use crate::analysis::{Analysis, Trips};
 use crate::error::Result;
 use crate::graph::Block;
-use crate::ir::{Flags, Function, FunctionId, FunctionSsa, Globals, List, Module, Value};
+use crate::ir::{Function, FunctionId, FunctionSsa, Globals, List, Module, Value};
 use crate::mem::{Region, Table, Vec};
 use crate::op::Op;
 use crate::op::spv::{loop_control, storage};
@@ -93,7 +93,7 @@ pub(super) fn choose<'s>(
         }
         let start = choices.exits.len() as u32;
         if let Some(of) = natural {
-            for exit in analysis.exits(&ssa, of)?.filter(|exit| function.terminator(exit.edge.block) == Op::Branch) {
+            for exit in analysis.exits(&ssa, of)?.filter(|exit| function.terminator(Block(exit.block)) == Op::Branch) {
                 let (earliest, latest) = match exit.trips {
                     None => (u64::MAX, u64::MAX),
                     Some(Trips::Exact(trips)) if exit.is_tested_every_iteration => (trips, trips),
@@ -101,8 +101,8 @@ pub(super) fn choose<'s>(
                     _ => continue,
                 };
                 choices.exits.push(Exit {
-                    branch: function[exit.edge.block].last,
-                    leaves_if: exit.edge.index == 0,
+                    branch: function[Block(exit.block)].last,
+                    leaves_if: exit.successor == 0,
                     earliest,
                     latest,
                 })?;
@@ -125,7 +125,7 @@ fn sizes_before<'s>(function: &Function, scratch: Region<'s>) -> Result<Vec<'s, 
         sizes.push([cost, size])?;
         size += u64::from(function[block].params.len);
         for node in function.instructions(block).map(|value| &function[value]) {
-            cost += u64::from(node.op != Op::Jump && !node.flags.contains(Flags::HINT));
+            cost += u64::from(node.does_work());
             size += 1;
         }
     }

@@ -1,0 +1,102 @@
+//! Induction variables: the phis of a loop that each iteration steps in one way.
+
+use super::graph::Graph;
+use super::node::{BACK, ENTRY, NodeId, Rule};
+use super::{Analysis, Range, Ssa, Term};
+use crate::error::Result;
+use crate::graph::{Block, Loop};
+use crate::op::{Op, Scalar};
+
+/// How an induction variable's next value follows from its value and its step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stepping {
+    /// The sum. A subtraction is the addition of a negative step.
+    Add,
+    /// The product.
+    Multiply,
+    /// The quotient of floats or of signed integers.
+    Divide,
+    /// The quotient of unsigned integers.
+    DivideUnsigned,
+    /// The value shifted left.
+    ShiftLeft,
+    /// The value shifted right, with copies of its sign coming in.
+    ShiftRight,
+    /// The value shifted right, with zeros coming in.
+    ShiftRightUnsigned,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Induction {
+    pub header: Block,
+    pub scalar: Scalar,
+    pub start: Range,
+    pub stepping: Stepping,
+    pub step: Range,
+    pub is_step_invariant: bool,
+}
+
+impl Analysis<'_> {
+    /// `None` unless the term is a phi of a loop's header that changes, by an invariant step or by bounded sums.
+    pub fn induction(&mut self, ssa: &impl Ssa, term: Term) -> Result<Option<Induction>> {
+        self.begin()?;
+        let mut graph = Graph { ssa, control: &self.control, store: &mut self.store, counters: &mut self.counts };
+        let phi = graph.identify(term)?;
+        let mut found = None;
+        if let Some(&node) = graph.store.node(phi).filter(|node| node.rule == Rule::Header)
+            && let Some(of) = self.control.regular_loop(node.block)
+        {
+            let (header, scalar, start) = (node.block, node.scalar, graph.solve_input(NodeId(phi.0), ENTRY)?);
+            found = self.step_of(ssa, of, term)?.map(|(stepping, step, is_step_invariant)| Induction {
+                header,
+                scalar,
+                start,
+                stepping,
+                step,
+                is_step_invariant,
+            });
+        }
+        self.is_spoilt = false;
+        Ok(found)
+    }
+
+    fn step_of(&mut self, ssa: &impl Ssa, of: Loop, phi: Term) -> Result<Option<(Stepping, Range, bool)>> {
+        let mut graph = self.counts.graph(ssa, &self.control);
+        let phi = NodeId(graph.identify(phi)?.0);
+        let next = graph.sole_input(phi, BACK)?;
+        if let Some(op) = graph.inside(of, next).and_then(|node| node.full_width_op())
+            && let Some(stepping) = stepping(op)
+        {
+            let (next, commutes) = (NodeId(next.0), matches!(op, Op::IAdd | Op::IMul | Op::FAdd | Op::FMul));
+            for place in 0..=usize::from(commutes) {
+                let step = graph.operand(next, 1 - place)?;
+                if graph.operand(next, place)? == phi.into() && graph.can_be_hoisted(&mut self.homes, of, step)? {
+                    let step = match (op, graph.solve_input(next, 1 - place)?) {
+                        (_, Range::Undefined | Range::Empty) => return Ok(None),
+                        (Op::ISub, Range::Int(step)) => Range::Int(step.negate()),
+                        (Op::FSub, Range::Float(step)) => Range::Float(step.negate()),
+                        (_, step) => step,
+                    };
+                    return Ok(Some((stepping, step, true)));
+                }
+            }
+        }
+        let sum = self.counts.step(ssa, &self.control, of, phi)?;
+        let sum = sum.filter(|step| !step.is_any() && step.as_constant() != Some(0));
+        Ok(sum.map(|step| (Stepping::Add, Range::Int(step), step.as_constant().is_some())))
+    }
+}
+
+fn stepping(op: Op) -> Option<Stepping> {
+    Some(match op {
+        Op::IAdd | Op::ISub | Op::FAdd | Op::FSub => Stepping::Add,
+        Op::IMul | Op::FMul | Op::FScale => Stepping::Multiply,
+        Op::SDiv | Op::FDiv => Stepping::Divide,
+        Op::UDiv => Stepping::DivideUnsigned,
+        Op::Shl => Stepping::ShiftLeft,
+        Op::SShr => Stepping::ShiftRight,
+        Op::UShr => Stepping::ShiftRightUnsigned,
+        _ => return None,
+    })
+}

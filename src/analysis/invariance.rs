@@ -1,0 +1,77 @@
+//! Which values stay the same throughout a loop, so that computing them once before it would do.
+//!
+//! Each node gets a home: the last block, of those that dominate it, that gives it anything new. For an operation
+//! that is the deepest of its operands' homes. The value is invariant in the loops that do not hold its home.
+//! Homes are kept, so all queries together take linear time.
+
+use super::Ssa;
+use super::counters::Plain;
+use super::facts::Fact;
+use super::node::{Input, NodeId, Rule};
+use crate::error::{Result, require};
+use crate::graph::{Block, Loop};
+use crate::mem::Table;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Home {
+    Unseen,
+    /// Its operands are being looked at, for this node.
+    WantedBy(NodeId),
+    In(Block),
+}
+
+pub(super) type Homes<'a> = Table<'a, NodeId, Home>;
+
+impl<S: Ssa> Plain<'_, '_, S> {
+    /// Unlike `is_invariant`, which counting relies on, this passes an undefined result: one choice would do for it.
+    pub fn can_be_hoisted(&mut self, homes: &mut Homes, of: Loop, value: Input) -> Result<bool> {
+        if self.inside(of, value).is_none() {
+            return Ok(true);
+        }
+        let home = self.home(homes, NodeId(value.0))?;
+        Ok(!self.control.loops.contains(of, home))
+    }
+
+    fn home(&mut self, homes: &mut Homes, start: NodeId) -> Result<Block> {
+        let (mut id, mut user) = (start, NodeId::NONE);
+        'nodes: loop {
+            homes.resize(self.store.nodes.len(), Home::Unseen)?;
+            match homes[id] {
+                Home::In(block) => return Ok(block),
+                Home::WantedBy(earlier) => user = earlier,
+                Home::Unseen => homes[id] = Home::WantedBy(user),
+            }
+            let node = self.store.nodes[id];
+            let (mut home, places) = match node.rule {
+                Rule::Operation(..) => (self.ssa.entry(), 0..node.arity.into()),
+                // A phi with one source is a copy.
+                Rule::Join if node.inputs[0] == Fact::EMPTY.into() && self.has_one_way_in(node.block) => {
+                    (self.ssa.entry(), 1..2)
+                }
+                Rule::Leaf => {
+                    (node.inputs[0].as_lane().and_then(|lane| self.ssa.fixed_in(lane)).unwrap_or(node.block), 0..0)
+                }
+                _ => (node.block, 0..0),
+            };
+            for place in places {
+                let Some(operand) = self.operand(id, place)?.as_node() else { continue };
+                match homes.get(operand).unwrap_or(&Home::Unseen) {
+                    &Home::In(block) if self.control.number(block) > self.control.number(home) => home = block,
+                    Home::In(_) => {}
+                    seen => {
+                        require(*seen == Home::Unseen, "a value depends on itself other than through a loop's phi")?;
+                        (user, id) = (id, operand);
+                        continue 'nodes;
+                    }
+                }
+            }
+            homes[id] = Home::In(home);
+            let Some(next) = user.some() else { return Ok(home) };
+            id = next;
+        }
+    }
+
+    fn has_one_way_in(&self, block: Block) -> bool {
+        self.control.flow.predecessors(block).len() == 1
+    }
+}

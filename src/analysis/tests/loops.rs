@@ -1,0 +1,128 @@
+//! Wrap flags, induction variables, invariance, and whether a nest of loops ends.
+
+use super::random::Generator;
+use super::*;
+
+/// `for (i = start; !(i op limit); i += step)`
+fn counted(
+    program: &mut Program,
+    variable: usize,
+    op: Op,
+    [start, limit, step]: [Term; 3],
+    body: impl FnOnce(&mut Program),
+) {
+    program.set(variable, start);
+    program.repeat(|program, merge| {
+        leave_if(program, variable, op, limit, merge);
+        body(program);
+        program.update(variable, Op::IAdd, step);
+    });
+}
+
+#[test]
+fn wrap_flags_bound_the_loops_that_could_only_go_on_by_wrapping() {
+    use Precision::{NoSignedWrap, NoUnsignedWrap, Ordinary};
+    let (any, most) = ((0, u32::MAX.into()), i32::MAX as u64);
+    for (op, limit, step, flags, expected) in [
+        (Op::SGt, any, (1, 1), Ordinary, Trips::Unknown),
+        (Op::SGt, any, (1, 1), NoSignedWrap, Trips::Max(1 << 31)),
+        (Op::UGt, any, (1, 1), NoUnsignedWrap, Trips::Max(1 << 32)),
+        (Op::SGe, (0, 100), (1, most), Ordinary, Trips::Unknown),
+        (Op::SGe, (0, 100), (1, most), NoSignedWrap, Trips::Max(100)),
+        (Op::SGe, (0, 100), (0, most), NoSignedWrap, Trips::Unknown),
+        (Op::IEq, any, (4, 4), Ordinary, Trips::Unknown),
+        (Op::IEq, any, (4, 4), NoUnsignedWrap, Trips::Max(1 << 30)),
+    ] {
+        let (mut program, arena) = (Program::new(&[INT]), Arena::on_heap());
+        program.wrap_flags = flags;
+        let [limit, step] = [limit, step].map(|(low, high)| program.bounded(INT, low, high));
+        counted(&mut program, 0, op, [int(0), limit, step], |_| {});
+        let program = &program.finish();
+        let trips = Analysis::new(program, arena.scratch()).unwrap().trips(program, Loop(0));
+        assert_eq!(trips, Ok(expected), "{op:?} {flags:?}");
+    }
+}
+
+#[test]
+fn induction_variables_have_their_start_and_step() {
+    let (mut program, arena) = (Program::new(&[INT; 6]), Arena::on_heap());
+    let stride = program.load(INT);
+    (1..6).for_each(|variable| program.set(variable, int(variable as u64)));
+    counted(&mut program, 0, Op::UGe, [int(2), int(9), int(3)], |program| {
+        let loaded = program.load(INT);
+        program.update(1, Op::ISub, int(2));
+        program.update(2, Op::IMul, stride);
+        let sometimes = program.op(Op::IEq, INT, &[loaded, int(1)]);
+        program.if_then(sometimes, |program| program.update(3, Op::IAdd, int(4)));
+        program.update(4, Op::IAdd, loaded);
+        program.update(5, Op::Shl, loaded);
+    });
+    let program = &program.finish();
+    let mut analysis = Analysis::new(program, arena.scratch()).unwrap();
+    let found = program.blocks[1].on_entry.iter().map(|&phi| analysis.induction(program, phi).unwrap());
+    let found: Vec<_> = found.map(|it| it.map(|it| (it.start, it.stepping, it.step, it.is_step_invariant))).collect();
+    let constant = |value: i32| Range::constant(INT, value as u32 as u64);
+    let expected = [
+        Some((constant(2), Stepping::Add, constant(3), true)),
+        Some((constant(1), Stepping::Add, constant(-2), true)),
+        Some((constant(2), Stepping::Multiply, Range::any(INT), true)),
+        Some((constant(3), Stepping::Add, constant(0).join(&constant(4)), false)),
+        None,
+        None,
+    ];
+    assert_eq!(found, expected);
+}
+
+#[test]
+fn a_loop_ends_only_if_each_one_inside_it_does() {
+    let (mut program, arena) = (Program::new(&[INT; 3]), Arena::on_heap());
+    let limit = program.load(INT);
+    let with = |step| [int(0), limit, int(step)];
+    for step in [1, 2] {
+        counted(&mut program, 0, Op::UGe, with(1), |program| {
+            counted(program, 1, Op::UGe, with(1), |program| counted(program, 2, Op::UGe, with(step), |_| {}));
+            counted(program, 1, Op::UGe, with(1), |_| {});
+        });
+    }
+    let program = &program.finish();
+    for first in 0..8 {
+        let mut analysis = Analysis::new(program, arena.scratch()).unwrap();
+        analysis.ends(program, Loop(first)).unwrap();
+        let mut found: Vec<_> = (0..8)
+            .map(Loop)
+            .map(|of| (analysis.control().loops.header(of), analysis.ends(program, of).unwrap()))
+            .collect();
+        found.sort();
+        assert!(found.iter().map(|it| it.1).eq([true, true, true, true, false, false, false, true]));
+    }
+}
+
+#[test]
+fn invariance_agrees_with_its_definition() {
+    fn is_invariant(program: &Program, is_inside: &impl Fn(Block) -> bool, term: Term) -> bool {
+        let Term::Lane(lane) = program.without_aliases(term) else { return true };
+        match *program.definition(lane) {
+            Definition::Operation { block, operands, arity, .. } => {
+                !is_inside(block) || operands[..arity.into()].iter().all(|&it| is_invariant(program, is_inside, it))
+            }
+            Definition::Unknown(block, _) | Definition::Bounded(block, ..) | Definition::Phi(block, _) => {
+                !is_inside(block)
+            }
+            Definition::Alias(_) => unreachable!(),
+        }
+    }
+    let mut hoisted = 0;
+    for seed in seeds(500) {
+        let (program, arena) = (&Generator::program(seed), Arena::on_heap());
+        let (mut analysis, control) =
+            (Analysis::new(program, arena.scratch()).unwrap(), Control::new(program, arena.ir()).unwrap());
+        for (of, &block) in control.loops.all().flat_map(|of| control.flow.order.iter().map(move |it| (of, it))) {
+            for &lane in &program.blocks[block.0 as usize].lanes[program.variables.len()..] {
+                let expected = is_invariant(program, &|it| control.loops.contains(of, it), Term::Lane(lane));
+                assert_eq!(analysis.is_invariant(program, Term::Lane(lane), of), Ok(expected), "seed {seed}, {lane:?}");
+                hoisted += usize::from(expected && control.loops.contains(of, block));
+            }
+        }
+    }
+    assert!(hoisted > 200, "too little was tested: {hoisted}");
+}
