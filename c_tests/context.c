@@ -4,8 +4,7 @@
 
 #include "test.h"
 
-/* The whole job, as far as memory allows. */
-static tepui_status compile(tepui_context *context, spirv *out, uint32_t *indices)
+tepui_status compile(tepui_context *context, spirv *out, uint32_t *indices)
 {
     tepui_module module;
     tepui_analysis analysis;
@@ -17,7 +16,7 @@ static tepui_status compile(tepui_context *context, spirv *out, uint32_t *indice
     return status ? status : tepui_module_write(context, module, out->words, MOST_WORDS, &out->count);
 }
 
-static bool same(const spirv *a, const spirv *b)
+bool same(const spirv *a, const spirv *b)
 {
     return a->count == b->count && memcmp(a->words, b->words, a->count * sizeof *a->words) == 0;
 }

@@ -29,6 +29,8 @@ typedef struct {
 extern const test context_tests[], module_tests[], analysis_tests[], interpreter_tests[];
 extern const test cfg_tests[];
 
+extern const test allocator_tests[];
+
 /* examples/blur.spv */
 extern spirv blur;
 
@@ -36,5 +38,10 @@ void fail(const char *file, int line, const char *condition);
 
 /* The bundled shader with this radius, after "prepare". */
 tepui_module prepared_blur(tepui_context *context, uint32_t radius);
+
+/* The whole job on the bundled shader, as far as memory allows. */
+tepui_status compile(tepui_context *context, spirv *out, uint32_t *indices);
+
+bool same(const spirv *a, const spirv *b);
 
 #endif

@@ -103,7 +103,7 @@ typedef struct tepui_context tepui_context;
 typedef uint32_t tepui_status;
 
 /**
- * How a context gets its memory.
+ * How a context gets its memory: from a buffer, from the caller's allocator, from both, or by default from `malloc`.
  */
 typedef struct tepui_context_options {
   /**
@@ -111,7 +111,7 @@ typedef struct tepui_context_options {
    */
   size_t size;
   /**
-   * If not null, the context lives here and uses no other memory. Any alignment will do.
+   * If not null, the context lives here, and uses no other memory but that of `allocate`. Any alignment will do.
    */
   void *buffer;
   /**
@@ -119,10 +119,24 @@ typedef struct tepui_context_options {
    */
   size_t buffer_size;
   /**
-   * Without a buffer the context grows on the heap, until this many bytes are in use. Zero means no limit.
-   * It asks `malloc` for up to four times as much, and touches only what it uses.
+   * The most bytes that the context takes from `allocate`. On the default heap, the most that are in use: it asks
+   * `malloc` for up to four times as much, and touches only what it uses. Zero means no limit.
    */
   size_t memory_limit;
+  /**
+   * Passed to `allocate` and `release`.
+   */
+  void *user;
+  /**
+   * If not null, it supplies memory in few, large pieces, once `buffer` is full. It is called only within a call
+   * with the context, and must make none itself. `alignment` is a power of two that `malloc` satisfies. A null
+   * result gives `TEPUI_ERROR_OUT_OF_MEMORY`, and a misaligned one is released and gives `TEPUI_ERROR_ARGUMENT`.
+   */
+  void *(*allocate)(void *user, size_t size, size_t alignment);
+  /**
+   * Takes back each piece, with the size that was asked for, when the context is destroyed. It may be null.
+   */
+  void (*release)(void *user, void *memory, size_t size);
 } tepui_context_options;
 
 /**

@@ -1,11 +1,13 @@
 //! The context: an arena, and everything that lives in it.
 
+use core::alloc::{GlobalAlloc, Layout};
 use core::ffi::{c_char, c_void};
 use core::fmt::{self, Write};
 use core::mem::MaybeUninit;
 
 use tepui::{Arena, Module};
 
+use crate::allocator::{Allocator, NO_MEMORY};
 use crate::analysis::Analysis;
 use crate::handles::Handles;
 use crate::module::tepui_module;
@@ -17,7 +19,9 @@ pub struct tepui_context {
     /// It borrows the arena, so it is declared and dropped first. A reference is never made to the two together.
     state: State,
     arena: Arena<'static>,
-    is_on_heap: bool,
+    /// The arena may borrow it.
+    allocator: Allocator,
+    is_in_buffer: bool,
 }
 
 pub(crate) struct State {
@@ -32,22 +36,30 @@ pub(crate) struct State {
     pub message: Message,
 }
 
-/// How a context gets its memory.
+/// How a context gets its memory: from a buffer, from the caller's allocator, from both, or by default from `malloc`.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct tepui_context_options {
     /// `sizeof(tepui_context_options)`.
     pub size: usize,
-    /// If not null, the context lives here and uses no other memory. Any alignment will do.
+    /// If not null, the context lives here, and uses no other memory but that of `allocate`. Any alignment will do.
     pub buffer: *mut c_void,
     /// The size of `buffer` in bytes. About 1 KiB of it goes to the context itself.
     pub buffer_size: usize,
-    /// Without a buffer the context grows on the heap, until this many bytes are in use. Zero means no limit.
-    /// It asks `malloc` for up to four times as much, and touches only what it uses.
+    /// The most bytes that the context takes from `allocate`. On the default heap, the most that are in use: it asks
+    /// `malloc` for up to four times as much, and touches only what it uses. Zero means no limit.
     pub memory_limit: usize,
+    /// Passed to `allocate` and `release`.
+    pub user: *mut c_void,
+    /// If not null, it supplies memory in few, large pieces, once `buffer` is full. It is called only within a call
+    /// with the context, and must make none itself. `alignment` is a power of two that `malloc` satisfies. A null
+    /// result gives `TEPUI_ERROR_OUT_OF_MEMORY`, and a misaligned one is released and gives `TEPUI_ERROR_ARGUMENT`.
+    pub allocate: Option<unsafe extern "C" fn(user: *mut c_void, size: usize, alignment: usize) -> *mut c_void>,
+    /// Takes back each piece, with the size that was asked for, when the context is destroyed. It may be null.
+    pub release: Option<unsafe extern "C" fn(user: *mut c_void, memory: *mut c_void, size: usize)>,
 }
 
-// SAFETY: it holds only numbers and raw pointers.
+// SAFETY: it holds only numbers, raw pointers and optional functions.
 unsafe impl Growable for tepui_context_options {}
 
 /// Makes a context. `options` may be null.
@@ -59,10 +71,27 @@ pub unsafe extern "C" fn tepui_context_create(
     // SAFETY: the pointers are as the header says, and the place is fresh and fits a context.
     let create = || unsafe {
         let (options, out) = (pointers::options(options)?, Out::new(context)?);
-        let is_on_heap = options.buffer.is_null();
-        let (place, arena) = if is_on_heap { on_heap(&options)? } else { in_buffer(&options)? };
-        (&raw mut (*place).is_on_heap).write(is_on_heap);
-        (&raw mut (*place).arena).write(arena);
+        let allocator = Allocator::new(&options)?;
+        let mut limit = if options.memory_limit == 0 { usize::MAX } else { options.memory_limit };
+        let is_in_buffer = !options.buffer.is_null();
+        let (place, buffer) = if is_in_buffer {
+            split_buffer(&options)?
+        } else if options.buffer_size != 0 {
+            return Err(Failure::argument("a buffer has a size but no address"));
+        } else {
+            if options.allocate.is_some() {
+                limit = limit.checked_sub(LAYOUT.size()).ok_or(NO_MEMORY)?;
+            }
+            (allocator.allocate(LAYOUT)?.cast(), &mut [][..])
+        };
+        (&raw mut (*place).is_in_buffer).write(is_in_buffer);
+        (&raw mut (*place).allocator).write(allocator);
+        (&raw mut (*place).arena).write(match options.allocate {
+            Some(_) => Arena::with_allocator(buffer, &(*place).allocator, limit),
+            #[cfg(feature = "heap")]
+            None if !is_in_buffer => Arena::on_heap_up_to(limit),
+            None => Arena::in_buffer(buffer),
+        });
         (&raw mut (*place).state).write(State::new(&(*place).arena));
         out.set(place);
         Ok(())
@@ -70,52 +99,34 @@ pub unsafe extern "C" fn tepui_context_create(
     create().map_or_else(Failure::status, |()| TEPUI_OK)
 }
 
-const TOO_SMALL: Failure = Failure::Call(TEPUI_ERROR_OUT_OF_MEMORY, "");
+const LAYOUT: Layout = Layout::new::<tepui_context>();
 
+/// The place of the context in the caller's buffer, and the rest of that.
+///
 /// # Safety
 /// The buffer is the context's alone until that is destroyed.
-unsafe fn in_buffer(options: &tepui_context_options) -> Result<(*mut tepui_context, Arena<'static>)> {
+unsafe fn split_buffer(
+    options: &tepui_context_options,
+) -> Result<(*mut tepui_context, &'static mut [MaybeUninit<u8>])> {
     // SAFETY: the caller answers for it.
     let buffer = unsafe { pointers::array_mut(options.buffer.cast::<MaybeUninit<u8>>(), options.buffer_size)? };
-    let padding = buffer.as_ptr().addr().wrapping_neg() % align_of::<tepui_context>();
-    let (head, rest) = buffer.split_at_mut_checked(padding + size_of::<tepui_context>()).ok_or(TOO_SMALL)?;
-    Ok((head[padding..].as_mut_ptr().cast(), Arena::in_buffer(rest)))
-}
-
-fn on_heap(options: &tepui_context_options) -> Result<(*mut tepui_context, Arena<'static>)> {
-    if options.buffer_size != 0 {
-        return Err(Failure::argument("a buffer has a size but no address"));
-    }
-    #[cfg(feature = "heap")]
-    {
-        // SAFETY: a context is not of size zero.
-        let place = unsafe { heap::alloc(heap::LAYOUT) };
-        let limit = if options.memory_limit == 0 { usize::MAX } else { options.memory_limit };
-        if place.is_null() { Err(TOO_SMALL) } else { Ok((place.cast(), Arena::on_heap_up_to(limit))) }
-    }
-    #[cfg(not(feature = "heap"))]
-    Err(Failure::Call(TEPUI_ERROR_UNSUPPORTED, "this build has no heap"))
-}
-
-#[cfg(feature = "heap")]
-mod heap {
-    extern crate alloc;
-
-    pub(super) use alloc::alloc::{Layout, alloc, dealloc};
-
-    pub(super) const LAYOUT: Layout = Layout::new::<super::tepui_context>();
+    let padding = buffer.as_ptr().addr().wrapping_neg() % LAYOUT.align();
+    let (head, rest) = buffer.split_at_mut_checked(padding + LAYOUT.size()).ok_or(NO_MEMORY)?;
+    Ok((head[padding..].as_mut_ptr().cast(), rest))
 }
 
 /// Frees a context and all that is in it. It must not be used again. Null is allowed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tepui_context_destroy(context: *mut tepui_context) {
-    // SAFETY: the context came from `tepui_context_create`. One in a buffer owns nothing outside it.
+    if context.is_null() {
+        return;
+    }
+    // SAFETY: the context came from `tepui_context_create`. The allocator is moved out of the memory that it frees.
     unsafe {
-        if !context.is_null() && (*context).is_on_heap {
-            (&raw mut (*context).state).drop_in_place();
-            (&raw mut (*context).arena).drop_in_place();
-            #[cfg(feature = "heap")]
-            heap::dealloc(context.cast(), heap::LAYOUT);
+        (&raw mut (*context).state).drop_in_place();
+        (&raw mut (*context).arena).drop_in_place();
+        if !(*context).is_in_buffer {
+            (&raw const (*context).allocator).read().dealloc(context.cast(), LAYOUT);
         }
     }
 }
@@ -194,7 +205,11 @@ pub(crate) unsafe fn call(context: *mut tepui_context, work: impl FnOnce(&mut St
     // SAFETY: the caller answers for it.
     let done = unsafe { state_of(context) }.and_then(|state| {
         state.subject = tepui_module::NONE;
-        work(state).inspect_err(|&failure| state.failure = (failure, state.subject))
+        work(state).map_err(|failure| {
+            // SAFETY: the context is live, and its allocator is no part of `state`.
+            state.failure = (unsafe { &(*context).allocator }.explain(failure), state.subject);
+            state.failure.0
+        })
     });
     done.map_or_else(Failure::status, |()| TEPUI_OK)
 }

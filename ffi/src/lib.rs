@@ -23,6 +23,7 @@ mod dominators;
 #[cfg(feature = "interp")]
 mod interpreter;
 
+mod allocator;
 mod handles;
 mod pointers;
 #[cfg(panic = "abort")]

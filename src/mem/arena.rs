@@ -1,7 +1,7 @@
 //! The arena, and the one vector type that lives in it. All of the core's `unsafe` is here.
 //!
-//! Memory is a list of chunks: the caller's buffer, or pieces taken from `bumpalo`. Two stacks share
-//! them. The IR grows up from the start of a chunk, and scratch grows down from its end.
+//! Memory is a list of chunks: the caller's buffer, and pieces taken from `bumpalo` or from the caller's allocator.
+//! Two stacks share them. The IR grows up from the start of a chunk, and scratch grows down from its end.
 //!
 //! ```text
 //! | Chunk | data Tag | data Tag | ->   free   <- | Tag data | Tag data |
@@ -13,7 +13,7 @@
 
 #![allow(unsafe_code)]
 
-use core::alloc::Layout;
+use core::alloc::{GlobalAlloc, Layout};
 use core::cell::Cell;
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
@@ -63,6 +63,61 @@ impl Chunk {
     }
 }
 
+/// Heads each piece of memory from the caller's allocator. Any `malloc` can give its alignment.
+#[repr(C, align(8))]
+struct Loan {
+    layout: Layout,
+    previous: *mut Loan,
+}
+
+/// The caller's allocator, and what the arena owes it. The core's only indirect calls are here.
+struct Lender<'a> {
+    allocator: &'a (dyn GlobalAlloc + Sync),
+    last: Cell<*mut Loan>,
+    lent: Cell<usize>,
+    limit: usize,
+}
+
+impl Lender<'_> {
+    /// At least `needed` bytes, and how many they are. Each loan doubles the total, so there are few.
+    #[inline(never)]
+    fn borrow(&self, needed: usize) -> Option<(*mut u8, usize)> {
+        const SMALLEST_LOAN: usize = 8 << 10;
+        let (needed, lent) = (needed.checked_add(size_of::<Loan>() + GRAIN)?, self.lent.get());
+        let size = needed.max(lent).max(SMALLEST_LOAN).min(self.limit - lent);
+        let layout = Layout::from_size_align(size, align_of::<Loan>()).ok().filter(|_| size >= needed)?;
+        // SAFETY: the size is not zero, and the allocator gives null or memory of this layout.
+        unsafe {
+            let loan = NonNull::new(self.allocator.alloc(layout))?.cast::<Loan>().as_ptr();
+            loan.write(Loan { layout, previous: self.last.replace(loan) });
+            self.lent.set(lent + size);
+            Some((loan.add(1).cast(), size - size_of::<Loan>()))
+        }
+    }
+}
+
+impl Drop for Lender<'_> {
+    #[inline(never)]
+    fn drop(&mut self) {
+        while let Some(loan) = NonNull::new(self.last.get()) {
+            // SAFETY: `borrow` wrote the loan, and nothing that points into the arena outlives it.
+            unsafe {
+                let Loan { layout, previous } = loan.read();
+                self.last.set(previous);
+                self.allocator.dealloc(loan.as_ptr().cast(), layout);
+            }
+        }
+    }
+}
+
+/// Where further chunks come from.
+enum Supply<'a> {
+    None,
+    #[cfg(feature = "heap")]
+    Heap(bumpalo::Bump),
+    Lender(Lender<'a>),
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum End {
     Ir,
@@ -78,12 +133,11 @@ pub struct Arena<'buffer> {
     used: Cell<usize>,
     peak: Cell<usize>,
     limit: usize,
-    #[cfg(feature = "heap")]
-    heap: Option<bumpalo::Bump>,
+    supply: Supply<'buffer>,
     buffer: PhantomData<&'buffer mut [u8]>,
 }
 
-// SAFETY: the arena owns its chunks, and whatever points into them borrows the arena.
+// SAFETY: the arena owns its chunks, whatever points into them borrows the arena, and its allocator is `Sync`.
 unsafe impl Send for Arena<'_> {}
 
 impl<'buffer> Arena<'buffer> {
@@ -96,7 +150,19 @@ impl<'buffer> Arena<'buffer> {
     /// An arena that grows on the heap, and is full once `limit` bytes are in use.
     #[cfg(feature = "heap")]
     pub fn on_heap_up_to(limit: usize) -> Self {
-        Self { limit, heap: Some(bumpalo::Bump::new()), ..Self::in_buffer(&mut []) }
+        Self { limit, supply: Supply::Heap(bumpalo::Bump::new()), ..Self::in_buffer(&mut []) }
+    }
+
+    /// An arena that starts in `buffer`, which may be empty, and then grows on `allocator`.
+    ///
+    /// It asks for few, large pieces, of at most `limit` bytes together, and gives them back when it is dropped.
+    pub fn with_allocator(
+        buffer: &'buffer mut [MaybeUninit<u8>],
+        allocator: &'buffer (impl GlobalAlloc + Sync),
+        limit: usize,
+    ) -> Self {
+        let lender = Lender { allocator, last: Cell::new(ptr::null_mut()), lent: Cell::new(0), limit };
+        Self { supply: Supply::Lender(lender), ..Self::in_buffer(buffer) }
     }
 
     /// An arena that uses `buffer` and nothing else.
@@ -108,8 +174,7 @@ impl<'buffer> Arena<'buffer> {
             used: Cell::new(0),
             peak: Cell::new(0),
             limit: usize::MAX,
-            #[cfg(feature = "heap")]
-            heap: None,
+            supply: Supply::None,
             buffer: PhantomData,
         }
     }
@@ -146,24 +211,28 @@ impl<'buffer> Arena<'buffer> {
     /// A new last chunk with room for a block of `size` bytes.
     #[cold]
     fn add_chunk(&self, size: usize, last: *mut Chunk) -> Result<*mut Chunk> {
-        #[cfg(feature = "heap")]
-        if let Some(heap) = &self.heap {
-            const SMALLEST_CHUNK: usize = 64 << 10;
-            let size = size.saturating_add(size_of::<Chunk>()).max(self.used.get()).max(SMALLEST_CHUNK);
-            let layout = Layout::from_size_align(size, GRAIN).map_err(|_| Error::OUT_OF_MEMORY)?;
-            let memory = heap.try_alloc_layout(layout).map_err(|_| Error::OUT_OF_MEMORY)?;
-            // SAFETY: the memory is fresh and lives as long as `heap`; `last` is null or a live chunk.
-            unsafe {
-                let chunk = Chunk::create(memory.as_ptr(), size, last);
-                match last.as_mut() {
-                    Some(last) => last.next = chunk,
-                    None => self.current.iter().for_each(|current| current.set(chunk)),
-                }
-                return Ok(chunk);
+        let needed = size.saturating_add(size_of::<Chunk>());
+        let memory = match &self.supply {
+            Supply::None => None,
+            #[cfg(feature = "heap")]
+            Supply::Heap(heap) => {
+                const SMALLEST_CHUNK: usize = 64 << 10;
+                let size = needed.max(self.used.get()).max(SMALLEST_CHUNK);
+                let layout = Layout::from_size_align(size, GRAIN).ok();
+                layout.and_then(|layout| heap.try_alloc_layout(layout).ok()).map(|start| (start.as_ptr(), size))
             }
+            Supply::Lender(lender) => lender.borrow(needed),
+        };
+        let (start, size) = memory.ok_or(Error::OUT_OF_MEMORY)?;
+        // SAFETY: the memory is fresh and lives as long as the supply; `last` is null or a live chunk.
+        unsafe {
+            let chunk = Chunk::create(start, size, last);
+            match last.as_mut() {
+                Some(last) => last.next = chunk,
+                None => self.current.iter().for_each(|current| current.set(chunk)),
+            }
+            Ok(chunk)
         }
-        let _ = (size, last);
-        Err(Error::OUT_OF_MEMORY)
     }
 }
 

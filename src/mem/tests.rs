@@ -1,4 +1,7 @@
+use core::alloc::{GlobalAlloc, Layout};
 use core::mem::MaybeUninit;
+use std::alloc::System;
+use std::sync::Mutex;
 use std::vec;
 
 use super::*;
@@ -50,9 +53,80 @@ fn the_peak_is_what_a_buffer_or_a_limit_needs() {
     }
 }
 
+/// Refuses one request, and notes what it has lent.
+#[derive(Default)]
+struct Ledger {
+    refused: Option<usize>,
+    requests: Mutex<usize>,
+    lent: Mutex<std::vec::Vec<(usize, Layout)>>,
+}
+
+impl Ledger {
+    fn total(&self) -> usize {
+        self.lent.lock().unwrap().iter().map(|(_, layout)| layout.size()).sum()
+    }
+}
+
+// SAFETY: it passes on what the system's allocator gives, or null.
+#[allow(unsafe_code)]
+unsafe impl GlobalAlloc for Ledger {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        let mut requests = self.requests.lock().unwrap();
+        *requests += 1;
+        if self.refused == Some(*requests) {
+            return core::ptr::null_mut();
+        }
+        // SAFETY: the caller's promise is the same.
+        let memory = unsafe { System.alloc(layout) };
+        self.lent.lock().unwrap().push((memory.addr(), layout));
+        memory
+    }
+
+    unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
+        let mut lent = self.lent.lock().unwrap();
+        let at = lent.iter().position(|&loan| loan == (memory.addr(), layout)).unwrap();
+        lent.swap_remove(at);
+        // SAFETY: as above.
+        unsafe { System.dealloc(memory, layout) }
+    }
+}
+
+#[test]
+fn an_allocator_may_refuse_any_request_and_gets_everything_back() {
+    for seed in seeds(20) {
+        let mut buffer = vec![MaybeUninit::uninit(); if seed % 2 == 0 { 0 } else { 5000 }];
+        let refusals = (1..).take_while(|&refused| {
+            let ledger = Ledger { refused: Some(refused), ..Ledger::default() };
+            let arena = Arena::with_allocator(&mut buffer, &ledger, usize::MAX);
+            let failure = churn(&arena, seed).err().map(|error| error.kind());
+            let was_refused = *ledger.requests.lock().unwrap() >= refused;
+            assert_eq!(failure, was_refused.then_some(ErrorKind::OutOfMemory));
+            churn(&arena, seed).unwrap();
+            drop(arena);
+            assert_eq!(ledger.total(), 0);
+            was_refused
+        });
+        assert!((3..12).contains(&refusals.count()));
+    }
+}
+
+#[test]
+fn an_allocator_lends_no_more_than_the_limit() {
+    for seed in seeds(20) {
+        let heap = Arena::on_heap();
+        churn(&heap, seed).unwrap();
+        for (limit, fits) in [(0, false), (90, false), (heap.peak(), false), (heap.peak() * 3 / 2, true)] {
+            let ledger = Ledger::default();
+            let arena = Arena::with_allocator(&mut [], &ledger, limit);
+            assert_eq!(churn(&arena, seed).is_ok(), fits);
+            assert!(ledger.total() <= limit);
+        }
+    }
+}
+
 #[test]
 fn impossible_sizes_are_out_of_memory() {
-    for arena in [Arena::on_heap(), Arena::in_buffer(&mut [])] {
+    for arena in [Arena::on_heap(), Arena::in_buffer(&mut []), Arena::with_allocator(&mut [], &System, usize::MAX)] {
         assert!(Vec::<u64>::with_capacity(arena.ir(), usize::MAX / 2).is_err());
     }
 }
