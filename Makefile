@@ -4,7 +4,8 @@
 # make generate   rewrite the committed files that build.rs generates; `make fresh` fails if that changes them
 # make corpus     build the third-party corpus; `make corpus-tests` checks output and speed on it
 #
-# The C targets are in ffi/c.mk. docs/testing.md describes the checks.
+# The C targets are in ffi/c.mk, and `make install` in ffi/package/install.mk.
+# docs/testing.md describes the checks.
 
 TEST_PACKAGES = gcc libc6-dev python3 glslang-tools spirv-tools libvulkan-dev mesa-vulkan-drivers
 CORPUS_PACKAGES = binutils clang-15 glslc llvm-spirv-15 spirv-tools valgrind

@@ -3,31 +3,39 @@
 # make lib       build/libtepui.a and build/libtepui.so
 # make demo      run examples/analyze.c on the bundled shader; needs only Rust and a C compiler
 # make c-tests   the C tests, against both libraries and under valgrind
+# make abi       rewrite include/tepui.abi from the header; `make abi-tests` fails if they differ
 
-CARGO_OUT = $(or $(CARGO_TARGET_DIR),target)/release
+VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
+MAJOR_VERSION = $(firstword $(subst ., ,$(VERSION)))
+SONAME = libtepui.so.$(MAJOR_VERSION)
+LIBRARIES = build/libtepui.a build/libtepui.so
+LIBRARY_SOURCES = Cargo.toml Cargo.lock ffi/Cargo.toml ffi/build-object ffi/seal $(shell find src ffi/src -name '*.rs')
+
 C_WARNINGS = -Wall -Wextra -Werror -pedantic
 C_FLAGS = -std=c99 -O1 -g $(C_WARNINGS) -Iinclude
-OBJCOPY ?= objcopy
 NM ?= nm
-TEST_PACKAGES += g++ binutils valgrind
+TEST_PACKAGES += g++ binutils valgrind clang-15
 
 # The functions that the header declares, but for the one that the host may define.
-EXPORTS = $(filter-out tepui_fault_report,$(shell sed -n 's/^[a-z].*[ *]\(tepui_[a-z_]*\)$(OPEN).*/\1/p' include/tepui.h))
+EXPORTS = $(filter-out tepui_fault_report,$(shell sed -n 's/^\([a-z].*[ *]\)\?\(tepui_[a-z0-9_]*\)$(OPEN).*/\2/p' include/tepui.h))
 OPEN := (
 
-.PHONY: lib demo c-tests
-test: c-tests
+.PHONY: always lib demo c-tests abi abi-tests
+test: c-tests abi-tests
 
-# Cargo's archive has hundreds of global symbols, which would take over a C program's fmod and collide with
-# other Rust libraries. So it is linked into one object in which only the ABI stays global.
-lib:
-	cargo build --release --manifest-path ffi/Cargo.toml
+lib: $(LIBRARIES)
+
+# Only Cargo knows whether its settings have changed. But `sudo make install` seldom has Cargo, so it goes by dates.
+build/tepui.o: $(LIBRARY_SOURCES) $(if $(filter install,$(MAKECMDGOALS)),,always)
 	@mkdir -p build
-	@$(LD) -r --gc-sections --force-group-allocation $(EXPORTS:%=-u %) $(CARGO_OUT)/libtepui_ffi.a -o build/tepui.o
-	$(OBJCOPY) --wildcard --keep-global-symbol='tepui_*' --redefine-sym bcmp=memcmp \
-		-R .llvmbc -R .llvmcmd --strip-debug build/tepui.o
-	rm -f build/libtepui.a && $(AR) rcsD build/libtepui.a build/tepui.o
-	cp $(CARGO_OUT)/libtepui_ffi.so build/libtepui.so.0 && ln -sf libtepui.so.0 build/libtepui.so
+	CARGO_TARGET_DIR="$(or $(CARGO_TARGET_DIR),target)" ffi/build-object $@ $(CARGO_FLAGS)
+
+build/libtepui.a: build/tepui.o
+	rm -f $@ && $(AR) rcsD $@ $<
+
+build/libtepui.so: build/tepui.o
+	$(CC) -shared -Wl,-soname,$(SONAME),-z,defs $(LDFLAGS) $< -o build/$(SONAME)
+	ln -sf $(SONAME) $@
 
 build/analyze: examples/analyze.c lib
 	$(CC) $(C_FLAGS) $< build/libtepui.a -o $@
@@ -36,13 +44,27 @@ demo: build/analyze
 	build/analyze examples/blur.spv
 
 c-tests: tools build/analyze
-	$(CXX) -std=c++17 $(C_WARNINGS) -fsyntax-only -x c++ include/tepui.h
-	printf '%s\n' $(EXPORTS) | sort >build/exports
+	@printf '%s\n' $(EXPORTS) | sort >build/exports
 	$(NM) -g --defined-only build/libtepui.a | awk 'NF == 3 { print $$3 }' | sort | diff build/exports -
 	$(NM) -D --defined-only build/libtepui.so | awk 'NF == 3 { print $$3 }' | sort | diff build/exports -
 	$(CC) $(C_FLAGS) -pthread c_tests/*.c build/libtepui.a -o build/c-tests-static
 	$(CC) $(C_FLAGS) -pthread c_tests/*.c -Lbuild -ltepui -Wl,-rpath,'$$ORIGIN' -o build/c-tests-shared
-	$(NM) -u build/c-tests-shared | grep -o 'tepui_[a-z_]*' | sort | diff build/exports -
+	$(NM) -u build/c-tests-shared | grep -o 'tepui_[a-z0-9_]*' | sort | diff build/exports -
 	valgrind -q --error-exitcode=1 --leak-check=full build/c-tests-static
 	build/c-tests-shared
 	build/analyze examples/blur.spv | diff examples/blur.txt -
+
+abi: tools
+	tools/abi write include/tepui.h include/tepui.abi
+
+# A hole in a struct holds no known value, so no later version could give it a meaning.
+abi-tests: tools
+	for compiler in $(CC) clang-15; do for language in 'c -std=c99' 'c++ -std=c++17'; do \
+		$$compiler -x $$language $(C_WARNINGS) -fsyntax-only include/tepui.h || exit; done; done
+	for target in x86_64-linux-gnu i686-linux-gnu; do \
+		clang-15 --target=$$target -ffreestanding -Wpadded -Werror -fsyntax-only \
+			-Xclang -fdump-record-layouts-complete include/tepui.h >/dev/null || exit; done
+	tests/packaging/abi-breaks
+	tools/abi check include/tepui.h include/tepui.abi
+
+include ffi/package/install.mk

@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.19)
+project(analyze C)
+
+foreach(wrong 0.0.1...0.0.9 0.0.1...<${VERSION} ${VERSION}.1 99)
+  find_package(tepui ${wrong} QUIET)
+  if(tepui_FOUND)
+    message(FATAL_ERROR "version ${VERSION} was taken for ${wrong}")
+  endif()
+endforeach()
+find_package(tepui 0.0.1...${VERSION} REQUIRED)
+find_package(tepui ${VERSION} EXACT REQUIRED)
+
+foreach(kind static shared tepui)
+  add_executable(${kind} ../../../examples/analyze.c)
+  target_link_libraries(${kind} tepui::${kind})
+endforeach()
