@@ -117,6 +117,12 @@ impl<'a> Control<'a> {
         &edges[edges.partition_point(|edge| self.flow.position(edge.block) < position)..]
     }
 
+    /// The edges into a block that go with the order.
+    pub fn forward_edges(&self, block: Block) -> &[Predecessor] {
+        let edges = self.flow.predecessors(block);
+        &edges[..edges.len() - self.back_edges(block).len()]
+    }
+
     /// The loop of a header that only back edges come back to. In an irreducible graph, others may too.
     pub fn regular_loop(&self, header: Block) -> Option<Loop> {
         let is_regular = || self.back_edges(header).iter().all(|edge| self.dominators.dominates(header, edge.block));

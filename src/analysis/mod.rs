@@ -5,15 +5,18 @@
 //! counts need each other, so there are two graphs: counts come from one that knows no counts, and the ranges that
 //! callers get from one that uses them.
 
+mod bits_used;
 mod closer;
 mod conditions;
 mod control;
 mod counters;
+mod divergence;
 mod facts;
 mod graph;
 mod guards;
 mod induction;
 mod invariance;
+mod lanes;
 mod nest;
 mod node;
 mod progression;
@@ -29,12 +32,14 @@ pub(crate) use control::Control;
 pub(crate) use induction::Induction;
 pub use induction::Stepping;
 pub(crate) use range::{FloatMode, FloatRange, IntRange, Precision, Range};
-pub(crate) use ssa::{Choice, Definition, Lane, Ssa, Term};
+pub(crate) use ssa::{Choice, Definition, Lane, Spread, Ssa, Term, User, Users};
 pub use trips::Trips;
 
 use crate::error::{Error, Result};
 use crate::graph::{Block, Loop};
-use crate::mem::Region;
+use crate::mem::{Region, Vec};
+use bits_used::BitsUsed;
+use divergence::{Divergence, Question};
 use graph::{Graph, Store};
 use invariance::Homes;
 use nest::Nests;
@@ -62,6 +67,9 @@ pub(crate) struct Analysis<'a> {
     store: Store<'a>,
     homes: Homes<'a>,
     nests: Nests<'a>,
+    /// Each has one item once it is asked. Until then it is small, since callers keep all this on their stack.
+    divergence: Vec<'a, Divergence<'a>>,
+    bits_used: Vec<'a, BitsUsed<'a>>,
     /// A query failed, and left nodes half solved.
     is_spoilt: bool,
 }
@@ -73,7 +81,16 @@ impl<'a> Analysis<'a> {
         let (counts, mut store) = (Counts::new(Store::new(region, modes)), Store::new(region, modes));
         store.reserve(ssa.expected_operations())?;
         let (homes, nests) = (Homes::new(region), Nests::new(region));
-        Ok(Self { control, counts, store, homes, nests, is_spoilt: false })
+        Ok(Self {
+            control,
+            counts,
+            store,
+            homes,
+            nests,
+            divergence: Vec::new(region),
+            bits_used: Vec::new(region),
+            is_spoilt: false,
+        })
     }
 
     pub fn control(&self) -> &Control<'a> {
@@ -138,6 +155,51 @@ impl<'a> Analysis<'a> {
         let is_invariant = graph.can_be_hoisted(&mut self.homes, of, value)?;
         self.is_spoilt = false;
         Ok(is_invariant)
+    }
+
+    /// Whether a term is the same in all the invocations that run a block together. Its definition must dominate the
+    /// block. To ask about the definition itself, give its own block.
+    pub fn is_uniform(&mut self, ssa: &impl Ssa, term: Term, block: Block) -> Result<bool> {
+        self.ask_divergence(ssa, Question::Use(term, block))
+    }
+
+    /// Whether all the invocations that run a block together leave it by the same edge.
+    pub fn is_branch_uniform(&mut self, ssa: &impl Ssa, block: Block) -> Result<bool> {
+        self.ask_divergence(ssa, Question::Branch(block))
+    }
+
+    /// Whether all the invocations that enter a loop together make the same number of trips.
+    pub fn is_loop_uniform(&mut self, ssa: &impl Ssa, of: Loop) -> Result<bool> {
+        self.ask_divergence(ssa, Question::Loop(of))
+    }
+
+    fn ask_divergence(&mut self, ssa: &impl Ssa, question: Question) -> Result<bool> {
+        self.begin()?;
+        if self.divergence.is_empty() {
+            self.divergence.reserve_exact(1)?;
+            self.divergence.push(Divergence::new(ssa, &self.control, self.store.region)?)?;
+        }
+        let is_uniform = self.divergence[0].is_uniform(ssa, &self.control, question)?;
+        self.is_spoilt = false;
+        Ok(is_uniform)
+    }
+
+    /// The bits of a component that its users can observe. Those past its width mean nothing.
+    pub fn bits_used(&mut self, ssa: &impl Ssa, users: &impl Users, lane: Lane) -> Result<u64> {
+        self.begin()?;
+        if self.bits_used.is_empty() {
+            self.bits_used.reserve_exact(1)?;
+            self.bits_used.push(BitsUsed::new(self.store.region))?;
+        }
+        let bits = self.bits_used[0].of(ssa, users, &self.control.flow, lane)?;
+        self.is_spoilt = false;
+        Ok(bits)
+    }
+
+    /// Drops the answers of `bits_used` in constant time, for when uses have changed.
+    #[allow(dead_code, reason = "it is for an IR that is edited between queries")]
+    pub fn forget_uses(&mut self) {
+        self.bits_used.iter_mut().for_each(BitsUsed::forget);
     }
 
     #[inline]

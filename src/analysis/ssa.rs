@@ -1,6 +1,7 @@
 //! All that the analyses see of an IR: SSA in phi form, one scalar at a time, described when they ask.
 
 use super::{FloatMode, Precision, Range};
+use crate::error::Result;
 use crate::graph::{Block, Cfg, Predecessor};
 use crate::op::{Op, Scalar};
 
@@ -25,7 +26,7 @@ pub(crate) enum Term {
     Lane(Lane),
     /// Its bits, zero-extended.
     Constant(Scalar, u64),
-    /// Anything, but the same throughout the function, as a specialization constant is.
+    /// Anything, but the same throughout the function and in every invocation, as a specialization constant is.
     Unknown(Scalar),
     /// Anything, and not the same at each use.
     Undefined,
@@ -84,6 +85,39 @@ pub(crate) enum Choice {
     Other,
 }
 
+/// Whether the invocations that compute a lane together all get the same. The block is the one that computes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Spread {
+    /// It follows from the lane's [`Definition`]. One that is `Unknown` or `Bounded` is divergent.
+    ByDefinition,
+    /// They do, whatever its operands are. It is still divergent after a loop that they leave at different times.
+    Uniform(Block),
+    Divergent,
+    /// They do if all of [`Ssa::sources`] are uniform.
+    LikeSources(Block),
+    /// As for `Definition::Phi`, where the value is no scalar or vector.
+    Phi(Block),
+}
+
+/// What uses a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum User {
+    /// Another value. It uses what its definitions say, and everything if one is `Unknown` or `Bounded`.
+    Value(u32),
+    /// What uses every bit of every component, as a store or a branch does.
+    Other,
+}
+
+/// The uses in a function. They are apart from [`Ssa`], since an IR may have to find them first.
+pub(crate) trait Users {
+    /// Visits each user, in any order and maybe twice. That takes in every other value whose definitions mention
+    /// this one. An IR that does not know them gives `Other`.
+    fn users(&self, value: u32, visit: impl FnMut(User) -> Result) -> Result;
+
+    /// How many of the value's lanes are its components. Nothing else can see the further ones.
+    fn component_count(&self, value: u32) -> usize;
+}
+
 /// A function in SSA form, in which definitions dominate their uses.
 pub(crate) trait Ssa: Cfg {
     /// Every value's number is below this.
@@ -103,6 +137,16 @@ pub(crate) trait Ssa: Cfg {
     /// that does not hold that block. A load from constant memory has its address's.
     fn fixed_in(&self, _: Lane) -> Option<Block> {
         None
+    }
+
+    /// What the IR says of a lane's divergence. It is asked before `define`, and overrides it.
+    fn spread(&self, _: Lane) -> Spread {
+        Spread::ByDefinition
+    }
+
+    /// Visits all that a `LikeSources` lane depends on, and stops at an error.
+    fn sources(&self, _: Lane, _visit: impl FnMut(Term) -> Result) -> Result {
+        Ok(())
     }
 
     /// What a phi takes from one edge into its block.

@@ -1,5 +1,6 @@
 //! The public face of the analyses: the loops, the dynamic indices and the value ranges of a module's functions.
 
+mod divergence;
 mod indices;
 mod loops;
 mod range;
@@ -11,7 +12,7 @@ pub use range::ValueRange;
 use crate::analysis::{Analysis, Term};
 use crate::error::{Error, Place, Result};
 use crate::graph::Block;
-use crate::ir::{Flags, Function, FunctionId, FunctionSsa, Module, Value};
+use crate::ir::{Flags, Function, FunctionId, FunctionSsa, Module, UseLists, Value};
 use crate::op::Scalar;
 
 /// What can be proved of one function. Each answer is worked out when it is first needed, and kept.
@@ -37,6 +38,7 @@ pub struct Facts<'m> {
     id: FunctionId,
     ssa: FunctionSsa<'m>,
     analysis: Analysis<'m>,
+    uses: Option<UseLists<'m>>,
 }
 
 /// A line of the shader's source.
@@ -78,7 +80,7 @@ impl Module<'_> {
         let ssa = FunctionSsa::new(self, id);
         let analysis =
             Analysis::new(&ssa, self.arena.scratch()).map_err(|error| error.at(Place::Function(function)))?;
-        Ok(Facts { id, ssa, analysis })
+        Ok(Facts { id, ssa, analysis, uses: None })
     }
 }
 
@@ -120,6 +122,21 @@ impl<'m> Facts<'m> {
         }
     }
 
+    /// The bits of one component of a scalar or a vector that anything can observe.
+    ///
+    /// The others may be given any values, in any number of values at once: the function does the same, and no
+    /// operation becomes undefined. Ranges that were found before such a change do not hold after it. All the bits of
+    /// a constant count as used.
+    pub fn bits_used(&mut self, value: u32, component: u32) -> Result<u64> {
+        let (term, scalar) = self.term(value, component, None)?;
+        let Term::Lane(lane) = term else { return Ok(scalar.mask()) };
+        let uses = match &mut self.uses {
+            Some(uses) => uses,
+            none => none.insert(UseLists::new(self.ssa.globals, self.ssa.function, self.ssa.module.arena.scratch())?),
+        };
+        Ok(self.analysis.bits_used(&self.ssa, uses, lane).map_err(|error| self.placed(error))? & scalar.mask())
+    }
+
     /// A component that a caller names, which must be defined in the block.
     #[inline(always)]
     fn term(&self, value: u32, component: u32, block: Option<u32>) -> Result<(Term, Scalar)> {
@@ -133,12 +150,18 @@ impl<'m> Facts<'m> {
         let Some(shape) = shape.filter(|shape| home != Block::NONE && component < shape.components.into()) else {
             return Err(Error::argument("value {} is no scalar or vector that has this component").with(value.0));
         };
-        let control = self.analysis.control();
+        self.check_defined(value, home, block)?;
+        Ok((self.ssa.term(value, component as u8), shape.scalar))
+    }
+
+    #[inline(always)]
+    fn check_defined(&self, value: Value, home: Block, block: Option<Block>) -> Result {
+        let (control, function) = (self.analysis.control(), self.ssa.function);
         let is_defined = |block| control.dominators.dominates(home, block) || !control.flow.is_reachable(block);
         if block.is_some_and(|block| block != home && (function.blocks.get(block).is_none() || !is_defined(block))) {
             return Err(Error::argument("value {} is not defined in that block").with(value.0));
         }
-        Ok((self.ssa.term(value, component as u8), shape.scalar))
+        Ok(())
     }
 
     fn source_line(&self, value: Value) -> Option<SourceLine<'m>> {

@@ -14,7 +14,6 @@ use crate::mem::{Handle, Table, Vec};
 use crate::op::spv::opcode;
 use crate::op::{InstructionSet, Op};
 
-const ARRAY_LENGTH: u16 = 68;
 const CONTROL_BARRIER: u16 = 224;
 const MEMORY_BARRIER: u16 = 225;
 const ASSUME_TRUE: u16 = 5630;
@@ -102,7 +101,7 @@ impl Machine<'_, '_> {
             opcode::COPY_LOGICAL | EXPECT => {
                 self.copy(self.span(instruction.result), self.span(instruction.operand(0)))
             }
-            ARRAY_LENGTH => self.array_length(instruction),
+            opcode::ARRAY_LENGTH => self.array_length(instruction),
             _ if memory::ATOMICS.contains(&code) => self.atomic(code, instruction),
             _ if code == math::TRANSPOSE || math::PRODUCTS.contains(&code) => self.matrix(code, instruction),
             _ if opcode::is_extended(code) => match self.globals.instruction_set(instruction.operand(0)) {

@@ -5,24 +5,18 @@ use core::ops::RangeInclusive;
 use super::machine::{Cell, Instruction, Lanes, MISTYPED, Machine, UNKNOWN};
 use crate::error::{Error, Result};
 use crate::ir::Value;
+use crate::op::spv::opcode::{
+    ALL, ALL_EQUAL, BALLOT, BALLOT_BIT_COUNT, BALLOT_BIT_EXTRACT, BALLOT_FIND_LSB, BALLOT_FIND_MSB, BROADCAST,
+    BROADCAST_FIRST, SHUFFLE,
+};
 use crate::op::{Format, Kind, Op, Scalar, Signature};
 
 /// `Scope Subgroup`.
 pub(super) const SCOPE: u64 = 3;
 
 const ELECT: u16 = 333;
-const ALL: u16 = 334;
 const ANY: u16 = 335;
-const ALL_EQUAL: u16 = 336;
-const BROADCAST: u16 = 337;
-const BROADCAST_FIRST: u16 = 338;
-const BALLOT: u16 = 339;
 const INVERSE_BALLOT: u16 = 340;
-const BALLOT_BIT_EXTRACT: u16 = 341;
-const BALLOT_BIT_COUNT: u16 = 342;
-const BALLOT_FIND_LSB: u16 = 343;
-const BALLOT_FIND_MSB: u16 = 344;
-const SHUFFLE: u16 = 345;
 const SHUFFLE_XOR: u16 = 346;
 const SHUFFLE_UP: u16 = 347;
 const SHUFFLE_DOWN: u16 = 348;

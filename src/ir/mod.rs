@@ -32,6 +32,6 @@ pub use module::Module;
 pub(crate) use module::{Directive, FunctionId, Section};
 pub(crate) use notes::{Location, LocationData, Note, NoteData};
 pub(crate) use size::Size;
-pub(crate) use ssa::FunctionSsa;
+pub(crate) use ssa::{FunctionSsa, UseLists};
 pub(crate) use value::{List, Type, Value};
 pub(crate) use verify::{Fault, is_well_typed, verify_directive, verify_function, verify_global};

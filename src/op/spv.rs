@@ -24,6 +24,7 @@ pub(crate) mod opcode {
     pub const TYPE_FLOAT: u16 = 22;
     pub const TYPE_VECTOR: u16 = 23;
     pub const TYPE_MATRIX: u16 = 24;
+    pub const TYPE_IMAGE: u16 = 25;
     pub const TYPE_SAMPLER: u16 = 26;
     pub const TYPE_ARRAY: u16 = 28;
     pub const TYPE_RUNTIME_ARRAY: u16 = 29;
@@ -46,13 +47,23 @@ pub(crate) mod opcode {
     pub const FUNCTION_END: u16 = 56;
     pub const FUNCTION_CALL: u16 = 57;
     pub const VARIABLE: u16 = 59;
+    pub const ARRAY_LENGTH: u16 = 68;
     pub const DECORATE: u16 = 71;
     pub const MEMBER_DECORATE: u16 = 72;
     pub const DECORATION_GROUP: u16 = 73;
     pub const GROUP_DECORATE: u16 = 74;
     pub const GROUP_MEMBER_DECORATE: u16 = 75;
     pub const SAMPLED_IMAGE: u16 = 86;
+    pub const IMAGE_SAMPLE_EXPLICIT_LOD: u16 = 88;
+    pub const IMAGE_SAMPLE_DREF_EXPLICIT_LOD: u16 = 90;
+    pub const IMAGE_SAMPLE_PROJ_EXPLICIT_LOD: u16 = 92;
+    pub const IMAGE_SAMPLE_PROJ_DREF_EXPLICIT_LOD: u16 = 94;
+    pub const IMAGE_FETCH: u16 = 95;
     pub const IMAGE_READ: u16 = 98;
+    pub const IMAGE_QUERY_FORMAT: u16 = 101;
+    pub const IMAGE_QUERY_SIZE: u16 = 104;
+    pub const IMAGE_QUERY_LEVELS: u16 = 106;
+    pub const IMAGE_QUERY_SAMPLES: u16 = 107;
     pub const PHI: u16 = 245;
     pub const LOOP_MERGE: u16 = 246;
     pub const SELECTION_MERGE: u16 = 247;
@@ -65,14 +76,32 @@ pub(crate) mod opcode {
     pub const UNREACHABLE: u16 = 255;
     pub const LIFETIME_START: u16 = 256;
     pub const LIFETIME_STOP: u16 = 257;
+    pub const GROUP_ALL: u16 = 261;
+    pub const GROUP_ANY: u16 = 262;
+    pub const GROUP_BROADCAST: u16 = 263;
     pub const NO_LINE: u16 = 317;
     pub const IMAGE_SPARSE_READ: u16 = 320;
     pub const MODULE_PROCESSED: u16 = 330;
     pub const EXECUTION_MODE_ID: u16 = 331;
     pub const DECORATE_ID: u16 = 332;
+    pub const ALL: u16 = 334;
+    pub const ALL_EQUAL: u16 = 336;
+    pub const BROADCAST: u16 = 337;
+    pub const BROADCAST_FIRST: u16 = 338;
+    pub const BALLOT: u16 = 339;
+    pub const BALLOT_BIT_EXTRACT: u16 = 341;
+    pub const BALLOT_BIT_COUNT: u16 = 342;
+    pub const BALLOT_FIND_LSB: u16 = 343;
+    pub const BALLOT_FIND_MSB: u16 = 344;
+    pub const SHUFFLE: u16 = 345;
     pub const COPY_LOGICAL: u16 = 400;
     pub const TYPE_UNTYPED_POINTER: u16 = 4417;
     pub const UNTYPED_VARIABLE: u16 = 4418;
+    pub const SUBGROUP_BALLOT: u16 = 4421;
+    pub const SUBGROUP_FIRST_INVOCATION: u16 = 4422;
+    pub const SUBGROUP_ALL: u16 = 4428;
+    pub const SUBGROUP_ALL_EQUAL: u16 = 4430;
+    pub const SUBGROUP_READ_INVOCATION: u16 = 4432;
     pub const EXT_INST_WITH_FORWARD_REFS: u16 = 4433;
     pub const TYPE_COOPERATIVE_MATRIX: u16 = 4456;
     pub const CONSTANT_COMPOSITE_REPLICATE: u16 = 4461;
@@ -85,6 +114,8 @@ pub(crate) mod opcode {
     pub const CONSTANT_FUNCTION_POINTER: u16 = 5600;
     pub const DECORATE_STRING: u16 = 5632;
     pub const MEMBER_DECORATE_STRING: u16 = 5633;
+    /// The reductions and scans: those of kernels, the non-uniform ones, AMD's, and those added for kernels later.
+    pub const GROUP_ARITHMETIC: [core::ops::RangeInclusive<u16>; 4] = [264..=271, 349..=364, 5000..=5007, 6401..=6408];
     /// Inline assembly and alias scopes, which are declared outside functions.
     pub const INTEL_DECLARATIONS: [u16; 5] = [5609, 5610, 5911, 5912, 5913];
 
@@ -122,6 +153,8 @@ pub(crate) mod capability {
     pub const FLOAT16: u32 = 9;
     pub const INT16: u32 = 22;
     pub const INT8: u32 = 39;
+    /// That of Khronos, and NVIDIA's.
+    pub const RAY_TRACING: [u32; 2] = [4479, 5340];
     pub const FLOAT_CONTROLS_2: u32 = 6029;
 }
 
@@ -135,6 +168,8 @@ pub(crate) mod storage {
     pub const UNIFORM: u32 = 2;
     pub const PUSH_CONSTANT: u32 = 9;
     pub const WORKGROUP: u32 = 4;
+    pub const CROSS_WORKGROUP: u32 = 5;
+    pub const TASK_PAYLOAD: u32 = 5402;
 }
 
 pub(crate) mod loop_control {
@@ -145,6 +180,14 @@ pub(crate) mod loop_control {
 pub(crate) mod memory_access {
     pub const VOLATILE: u32 = 1;
     pub const ALIGNED: u32 = 2;
+}
+
+pub(crate) mod execution_model {
+    pub const RAY_TRACING: core::ops::RangeInclusive<u32> = 5313..=5318;
+
+    pub fn is_task_or_mesh(model: u32) -> bool {
+        matches!(model, 5267 | 5268 | 5364 | 5365)
+    }
 }
 
 pub(crate) mod execution_mode {
@@ -158,12 +201,15 @@ pub(crate) mod execution_mode {
 }
 
 pub(crate) mod built_in {
+    pub const PATCH_VERTICES: u32 = 14;
     pub const NUM_WORKGROUPS: u32 = 24;
     pub const WORKGROUP_SIZE: u32 = 25;
     pub const WORKGROUP_ID: u32 = 26;
     pub const LOCAL_INVOCATION_ID: u32 = 27;
     pub const GLOBAL_INVOCATION_ID: u32 = 28;
     pub const LOCAL_INVOCATION_INDEX: u32 = 29;
+    pub const WORK_DIM: u32 = 30;
+    pub const GLOBAL_OFFSET: u32 = 33;
     pub const SUBGROUP_SIZE: u32 = 36;
     pub const NUM_SUBGROUPS: u32 = 38;
     pub const SUBGROUP_ID: u32 = 40;
@@ -173,6 +219,9 @@ pub(crate) mod built_in {
     pub const SUBGROUP_GT_MASK: u32 = 4418;
     pub const SUBGROUP_LE_MASK: u32 = 4419;
     pub const SUBGROUP_LT_MASK: u32 = 4420;
+    pub const DRAW_INDEX: u32 = 4426;
+    pub const DEVICE_INDEX: u32 = 4438;
+    pub const LAUNCH_SIZE: u32 = 5320;
 }
 
 /// Instructions that the sets of debug information have in common, or that the newest adds.

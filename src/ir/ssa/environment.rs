@@ -39,8 +39,7 @@ impl FunctionSsa<'_> {
         if scalar.kind != Kind::Int || component >= 3 {
             return None;
         }
-        let built_in =
-            self.globals.word(*self.globals.decoration(self.globals[variable].notes, decoration::BUILT_IN)?.first()?);
+        let built_in = self.built_in_of(variable)?;
         let place = BUILT_INS.iter().position(|&known| known == built_in)?;
         // A volatile built-in can change, as the subgroup does when a ray is traced. Kernels have 64-bit ones.
         if scalar.bits == self.built_in_bits(built_in) && load.flags.contains(Flags::REMOVABLE) {
@@ -66,9 +65,8 @@ impl FunctionSsa<'_> {
     }
 
     fn built_in_range(&self, built_in: u32, component: u8, scalar: Scalar) -> Option<Range> {
-        let sizes = || self.workgroup_size.get_or_init(|| self.find_workgroup_size());
-        let size = || sizes()[usize::from(component)];
-        let invocations = || sizes().iter().try_fold(1u64, |product, &size| product.checked_mul(size?));
+        let size = || self.workgroup_size()[usize::from(component)];
+        let invocations = || self.workgroup_size().iter().try_fold(1u64, |product, &size| product.checked_mul(size?));
         let most_lanes = Some(MOST_SUBGROUP_SIZE).filter(|_| !self.globals.traits.is_kernel);
         let (least, most) = match built_in {
             built_in::WORKGROUP_SIZE if self.globals.traits.is_kernel => (1, size()?),
@@ -80,6 +78,10 @@ impl FunctionSsa<'_> {
             _ => return None,
         };
         Some(Range::Int(IntRange::between(scalar.bits, least, most.into())))
+    }
+
+    pub(super) fn workgroup_size(&self) -> &WorkgroupSize {
+        self.workgroup_size.get_or_init(|| self.find_workgroup_size())
     }
 
     /// A constant that is decorated as the `WorkgroupSize` built-in overrides the execution modes.
@@ -134,7 +136,7 @@ impl FunctionSsa<'_> {
             .map(|operands| (globals.word(operands[1]), &operands[2..]))
     }
 
-    fn entry_point(&self) -> Option<Value> {
+    pub(super) fn entry_point(&self) -> Option<Value> {
         let (own, mut functions) = (self.function.global, self.module.entry_points().map(|operands| operands[1]));
         // Nothing calls a shader's entry point, but one kernel may call another.
         if !self.globals.traits.is_kernel && self.module.entry_points().any(|operands| operands[1] == own) {

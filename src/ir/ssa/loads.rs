@@ -29,12 +29,7 @@ impl<'m> FunctionSsa<'m> {
             .get(variable)
             .is_some_and(|global| self.globals.storage_class(global.ty) == Some(storage::INPUT))
         {
-            let component = match *indices {
-                [] => lane.component,
-                [index] => u8::try_from(self.globals.bits(index)?).ok()?,
-                _ => return None,
-            };
-            return self.define_input(node, variable, component, scalar);
+            return self.define_input(node, variable, self.component_read(indices, lane.component)?, scalar);
         }
         let Table { elements, index, path } = self.table_of(node)?;
         let Some(component) = lane.component.checked_sub(IF_IN_BOUNDS) else {
@@ -49,6 +44,16 @@ impl<'m> FunctionSsa<'m> {
             all = all.join(&Range::constant(scalar, bits));
         }
         Some(Definition::Bounded(node.block, scalar, all))
+    }
+
+    /// Which component of a scalar or vector variable a component of a load is, if its indices are constants.
+    #[inline]
+    pub(super) fn component_read(&self, indices: &[Value], component: u8) -> Option<u8> {
+        match *indices {
+            [] => Some(component),
+            [index] => u8::try_from(self.globals.bits(index)?).ok(),
+            _ => None,
+        }
     }
 
     /// For a load from memory that nothing writes, by at most one dynamic index, the block that has its address.
@@ -94,7 +99,7 @@ impl<'m> FunctionSsa<'m> {
 
     /// What a load's pointer is one access chain away from, and the indices of that chain.
     #[inline]
-    fn source_of(&self, load: &Node) -> (Value, &'m [Value]) {
+    pub(super) fn source_of(&self, load: &Node) -> (Value, &'m [Value]) {
         let pointer = self.function.list(load.operands())[0];
         match self.function.op(pointer) {
             Op::Access | Op::InBoundsAccess => {

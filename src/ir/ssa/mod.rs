@@ -7,11 +7,16 @@
 mod composites;
 mod environment;
 mod loads;
+mod spread;
+mod uses;
+
+pub(crate) use uses::UseLists;
 
 use core::cell::OnceCell;
 
-use super::{Edge, Flags, Function, FunctionId, Global, Globals, Module, Node, Note, Value};
-use crate::analysis::{Choice, Definition, FloatMode, Lane, Precision, Ssa, Term};
+use super::{Edge, Flags, Function, FunctionId, Global, Globals, Module, Node, Note, Structure, Value};
+use crate::analysis::{Choice, Definition, FloatMode, Lane, Precision, Spread, Ssa, Term};
+use crate::error::Result;
 use crate::graph::{Block, Cfg, Predecessor};
 use crate::mem::Handle;
 use crate::op::spv::{decoration, opcode};
@@ -26,6 +31,10 @@ pub(crate) struct FunctionSsa<'m> {
     /// The wrap flags that are believed.
     pub wrap_flags: Flags,
     workgroup_size: OnceCell<WorkgroupSize>,
+    // What divergence asks of the whole module.
+    has_undefined_part: OnceCell<bool>,
+    is_only_launched: OnceCell<bool>,
+    may_regroup: OnceCell<bool>,
 }
 
 /// A component that takes two steps has the first in a lane this much further on.
@@ -34,7 +43,16 @@ const SECOND_LANES: u8 = Shape::MOST_COMPONENTS as u8;
 impl<'m> FunctionSsa<'m> {
     pub fn new(module: &'m Module<'m>, id: FunctionId) -> Self {
         let (globals, function) = (&module.globals, &module.functions[id]);
-        Self { module, globals, function, wrap_flags: Flags::empty(), workgroup_size: OnceCell::new() }
+        Self {
+            module,
+            globals,
+            function,
+            wrap_flags: Flags::empty(),
+            workgroup_size: OnceCell::new(),
+            has_undefined_part: OnceCell::new(),
+            is_only_launched: OnceCell::new(),
+            may_regroup: OnceCell::new(),
+        }
     }
 
     /// The shape of a local or global value.
@@ -66,7 +84,7 @@ impl<'m> FunctionSsa<'m> {
     #[inline(never)]
     fn uncommon_global_term(&self, value: Value, component: u8) -> Term {
         let globals = self.globals;
-        let Some(Shape { scalar, components }) = globals.shape(value) else { return Term::Undefined };
+        let Some(Shape { scalar, components }) = globals.shape(value) else { return self.whole_term(value) };
         let part = if components == 1 { Some(value) } else { self.constant_part(value, component.into()) };
         match globals.component_bits(part.unwrap_or(value), component.into()) {
             Some(bits) => Term::Constant(scalar, bits),
@@ -203,6 +221,11 @@ impl Cfg for FunctionSsa<'_> {
     fn successor(&self, block: Block, index: usize) -> Block {
         self.function.successor(block, index)
     }
+
+    /// The merge blocks of an unstructured function do not say where invocations meet.
+    fn loop_merge(&self, header: Block) -> Option<Block> {
+        self.function.loop_merge(header).filter(|_| self.function.structure != Structure::Unstructured)
+    }
 }
 
 impl Ssa for FunctionSsa<'_> {
@@ -253,6 +276,14 @@ impl Ssa for FunctionSsa<'_> {
 
     fn fixed_in(&self, lane: Lane) -> Option<Block> {
         self.block_fixing_load(self.function.nodes.get(Value(lane.value))?)
+    }
+
+    fn spread(&self, lane: Lane) -> Spread {
+        self.spread_of(lane)
+    }
+
+    fn sources(&self, lane: Lane, visit: impl FnMut(Term) -> Result) -> Result {
+        self.visit_sources(lane, visit)
     }
 
     fn incoming(&self, phi: Lane, edge: Predecessor) -> Term {

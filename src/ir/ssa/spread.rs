@@ -1,0 +1,194 @@
+//! Which instructions give all the invocations of a subgroup the same result. What is not listed here is divergent.
+
+use super::FunctionSsa;
+use crate::analysis::{Definition, Lane, Spread, Ssa, Term};
+use crate::error::Result;
+use crate::ir::{Flags, Function, GlobalFlags, Node, Value};
+use crate::op::spv::{built_in, capability, decoration, execution_model, opcode, storage};
+use crate::op::{Op, Scalar};
+
+const WORKGROUP_SCOPE: u64 = 2;
+const SUBGROUP_SCOPE: u64 = 3;
+/// The group operation that gives everyone the total, unlike the scans and the clustered reduction.
+const REDUCE: u32 = 0;
+/// `SubpassData` and `TileImageDataEXT`, whose coordinates are relative to the fragment.
+const FRAGMENT_DIMENSIONS: [u32; 2] = [6, 4173];
+
+/// What a result depends on.
+enum Sources<'m> {
+    /// The invocation.
+    Invocation,
+    Operands(&'m [Value]),
+}
+use Sources::{Invocation, Operands};
+
+impl<'m> FunctionSsa<'m> {
+    pub(super) fn spread_of(&self, lane: Lane) -> Spread {
+        let Some(node) = self.function.nodes.get(Value(lane.value)) else { return Spread::Divergent };
+        match node.op {
+            Op::Param if node.block == Function::ENTRY && self.is_kernel_argument(node) => Spread::Uniform(node.block),
+            Op::Param if node.block == Function::ENTRY || self.may_regroup() => Spread::Divergent,
+            Op::Param => Spread::Phi(node.block),
+            Op::Load if self.loads_uniform_built_in(node, lane.component) => Spread::Uniform(Function::ENTRY),
+            op if op.is_pure() && op != Op::ExtractDynamic && self.is_spelled_out(node, lane) => Spread::ByDefinition,
+            _ => match self.sources_of(node) {
+                Invocation => Spread::Divergent,
+                Operands(_) => Spread::LikeSources(node.block),
+            },
+        }
+    }
+
+    pub(super) fn visit_sources(&self, lane: Lane, mut visit: impl FnMut(Term) -> Result) -> Result {
+        let Operands(operands) = self.sources_of(&self.function[Value(lane.value)]) else { return Ok(()) };
+        for &operand in operands.iter().filter(|&&it| self.function.type_of(self.globals, it) != Value::NONE) {
+            let components = self.shape_of(operand).map_or(1, |shape| shape.components);
+            (0..components).try_for_each(|component| visit(self.term(operand, component)))?;
+        }
+        Ok(())
+    }
+
+    fn is_spelled_out(&self, node: &Node, lane: Lane) -> bool {
+        self.globals.shape(node.ty).is_some()
+            && matches!(self.define(lane), Definition::Alias(_) | Definition::Operation { .. })
+    }
+
+    /// A global that is no scalar or vector, which only divergence asks about. It is one lane.
+    pub(super) fn whole_term(&self, value: Value) -> Term {
+        let globals = self.globals;
+        let is_uniform = match globals.opcode(value) {
+            opcode::UNDEF => false,
+            opcode::VARIABLE | opcode::UNTYPED_VARIABLE => {
+                self.built_in_of(value).is_none() && globals.storage_class(globals[value].ty).is_some_and(is_shared)
+            }
+            _ => !*self.has_undefined_part.get_or_init(|| {
+                let has_one =
+                    |it| globals[it].ty != Value::NONE && globals.operands(it).iter().any(|&it| globals.is_undef(it));
+                globals.values().any(has_one)
+            }),
+        };
+        if is_uniform { Term::Unknown(Scalar::BOOL) } else { Term::Undefined }
+    }
+
+    fn sources_of(&self, node: &'m Node) -> Sources<'m> {
+        let operands = self.function.list(node.operands());
+        match node.op {
+            // Each invocation holds a different part of a cooperative matrix.
+            _ if self.globals.has(node.ty, GlobalFlags::EXOTIC) => Invocation,
+            Op::Load if self.table_of(node).is_some() => Operands(&self.function.operands(operands[0])[1..]),
+            Op::Load if self.reads_shared_memory(node, operands[0]) => Operands(&operands[..1]),
+            Op::Access | Op::InBoundsAccess | Op::PtrAccess | Op::InBoundsPtrAccess => Operands(operands),
+            Op::Opaque if node.flags.contains(Flags::MATH) => Operands(operands),
+            Op::Opaque => self.sources_of_opaque(node, operands[0].payload() as u16, &operands[1..]),
+            op if op.is_pure() => Operands(operands),
+            _ => Invocation,
+        }
+    }
+
+    /// Those who run a load together see memory as it is at one time, unless it is volatile.
+    fn reads_shared_memory(&self, load: &Node, pointer: Value) -> bool {
+        match self.globals.storage_class(self.function.type_of(self.globals, pointer)) {
+            Some(storage::PUSH_CONSTANT | storage::UNIFORM_CONSTANT) => true,
+            _ if self.may_regroup() => self.block_fixing_load(load).is_some(),
+            class => class.is_some_and(is_shared) && load.flags.contains(Flags::REMOVABLE),
+        }
+    }
+
+    fn sources_of_opaque(&self, node: &Node, code: u16, operands: &'m [Value]) -> Sources<'m> {
+        use opcode::*;
+        let scope = || operands.first().and_then(|&scope| self.globals.bits(scope));
+        let is_wide = || matches!(scope(), Some(WORKGROUP_SCOPE | SUBGROUP_SCOPE));
+        let reduces = || is_wide() && operands.get(1).is_some_and(|&it| self.globals.word(it) == REDUCE);
+        let last = &operands[operands.len().saturating_sub(1)..];
+        match code {
+            // The other ways to sample take derivatives, which depend on who else is active.
+            IMAGE_SAMPLE_EXPLICIT_LOD | IMAGE_SAMPLE_DREF_EXPLICIT_LOD | IMAGE_FETCH => Operands(operands),
+            IMAGE_SAMPLE_PROJ_EXPLICIT_LOD | IMAGE_SAMPLE_PROJ_DREF_EXPLICIT_LOD => Operands(operands),
+            IMAGE_QUERY_FORMAT..=IMAGE_QUERY_SIZE | IMAGE_QUERY_LEVELS | IMAGE_QUERY_SAMPLES => Operands(operands),
+            ARRAY_LENGTH => Operands(operands),
+            _ if self.may_regroup() => Invocation,
+            IMAGE_READ if node.flags.contains(Flags::REMOVABLE) && !self.is_attachment(operands[0]) => {
+                Operands(operands)
+            }
+            SUBGROUP_BALLOT | SUBGROUP_FIRST_INVOCATION | SUBGROUP_ALL..=SUBGROUP_ALL_EQUAL => Operands(&[]),
+            GROUP_ALL | GROUP_ANY | ALL..=ALL_EQUAL | BROADCAST_FIRST | BALLOT if is_wide() => Operands(&[]),
+            // SPIR-V wants the index of a broadcast to be uniform, but a shader may not oblige.
+            SUBGROUP_READ_INVOCATION => Operands(last),
+            GROUP_BROADCAST | BROADCAST | SHUFFLE if is_wide() => Operands(last),
+            BALLOT_BIT_EXTRACT | BALLOT_FIND_LSB | BALLOT_FIND_MSB => Operands(operands),
+            BALLOT_BIT_COUNT if reduces() => Operands(operands),
+            _ if GROUP_ARITHMETIC.iter().any(|codes| codes.contains(&code)) && reduces() => Operands(&[]),
+            _ => Invocation,
+        }
+    }
+
+    fn is_attachment(&self, image: Value) -> bool {
+        let ty = self.function.type_of(self.globals, image);
+        self.globals.opcode(ty) != opcode::TYPE_IMAGE
+            || FRAGMENT_DIMENSIONS.contains(&self.globals.word(self.globals.operands(ty)[1]))
+    }
+
+    fn loads_uniform_built_in(&self, load: &Node, component: u8) -> bool {
+        use built_in::*;
+        let (variable, indices) = self.source_of(load);
+        let (Some(built_in), Some(component)) = (self.built_in_of(variable), self.component_read(indices, component))
+        else {
+            return false;
+        };
+        match built_in {
+            DEVICE_INDEX | LAUNCH_SIZE | PATCH_VERTICES => true,
+            _ if self.may_regroup() => false,
+            // A subgroup lies within one workgroup, in the stages that have those.
+            NUM_WORKGROUPS..=WORKGROUP_ID | WORK_DIM..=GLOBAL_OFFSET | SUBGROUP_SIZE..=SUBGROUP_ID => true,
+            LOCAL_INVOCATION_ID | GLOBAL_INVOCATION_ID => {
+                self.globals.shape(load.ty).is_some()
+                    && self.workgroup_size().get(usize::from(component)) == Some(&Some(1))
+            }
+            // Elsewhere it may hold several draws of one command, and several views, instances and primitives.
+            DRAW_INDEX => self.execution_models().is_some_and(|mut all| all.all(execution_model::is_task_or_mesh)),
+            _ => false,
+        }
+    }
+
+    /// A pointer to the invocation's own copy of an argument is no more uniform than a local variable.
+    fn is_kernel_argument(&self, param: &Node) -> bool {
+        let own = self.function.global;
+        let calls_it = |function: &Function| {
+            function.all_instructions().any(|it| !function[it].op.is_pure() && function.operands(it).contains(&own))
+        };
+        let is_only_launched = || {
+            self.module.entry_points().any(|operands| operands[1] == own)
+                && !self.module.is_exported(own)
+                && !self.module.functions.iter().any(calls_it)
+        };
+        self.globals.storage_class(param.ty).is_none_or(is_shared)
+            && *self.is_only_launched.get_or_init(is_only_launched)
+    }
+
+    /// Tracing a ray or calling a shader may form new subgroups, of invocations that got there by any way and at any time.
+    fn may_regroup(&self) -> bool {
+        *self.may_regroup.get_or_init(|| match self.execution_models() {
+            Some(mut models) => models.any(|model| execution_model::RAY_TRACING.contains(&model)),
+            None => capability::RAY_TRACING.iter().any(|&it| self.module.has_capability(it)),
+        })
+    }
+
+    /// The stages that the function may run in, unless another module may call it.
+    fn execution_models(&self) -> Option<impl Iterator<Item = u32>> {
+        let owner = self.entry_point();
+        let is_known = owner.is_some() || !self.module.has_capability(capability::LINKAGE);
+        let entries = self.module.entry_points().filter(move |operands| owner.is_none_or(|owner| operands[1] == owner));
+        is_known.then(|| entries.map(|operands| self.globals.word(operands[0])))
+    }
+
+    pub(super) fn built_in_of(&self, variable: Value) -> Option<u32> {
+        let decoration = self.globals.decoration(self.globals.get(variable)?.notes, decoration::BUILT_IN)?;
+        Some(self.globals.word(*decoration.first()?))
+    }
+}
+
+/// Whether one address in a storage class is the same memory for a whole subgroup.
+fn is_shared(class: u32) -> bool {
+    use storage::*;
+    matches!(class, UNIFORM_CONSTANT | UNIFORM | PUSH_CONSTANT | STORAGE_BUFFER | PHYSICAL_STORAGE_BUFFER)
+        || matches!(class, WORKGROUP | CROSS_WORKGROUP | TASK_PAYLOAD)
+}
