@@ -55,7 +55,10 @@ mod facts;
 
 pub use analysis::{LoopExit, Stepping, Trips};
 pub use error::{Error, ErrorKind, Place, Result};
-pub use facts::{Facts, IndexFacts, InductionVariable, LoopFacts, SourceLine, Use, ValueRange};
+pub use facts::{
+    AnalysisOptions, Bound, Facts, IndexFacts, InductionVariable, Input, LoopFacts, Sign, Signedness, SourceLine, Use,
+    ValueRange,
+};
 #[cfg(feature = "interp")]
 pub use interp::{Buffer, RunError, RunOptions};
 pub use ir::{Entry, Module};

@@ -3,10 +3,14 @@
 mod divergence;
 mod indices;
 mod loops;
+mod options;
+mod questions;
 mod range;
 
 pub use indices::IndexFacts;
 pub use loops::{InductionVariable, LoopFacts};
+pub use options::{AnalysisOptions, Bound, Input};
+pub use questions::{Sign, Signedness};
 pub use range::ValueRange;
 
 use crate::analysis::{Analysis, Term};
@@ -72,15 +76,27 @@ impl Module<'_> {
     /// Starts to analyze one of [`Self::defined_functions`]. After [`Pass::Prepare`](crate::Pass::Prepare) far more can
     /// be proved, since nothing is known of what a variable holds or a call returns.
     pub fn facts(&self, function: u32) -> Result<Facts<'_>> {
+        self.facts_with(function, &AnalysisOptions::default())
+    }
+
+    /// The same, with what the caller knows beforehand.
+    pub fn facts_with(&self, function: u32, options: &AnalysisOptions) -> Result<Facts<'_>> {
         self.check_usable()?;
         let id = FunctionId(function);
         if !self.functions.get(id).is_some_and(|function| function.has_body()) {
             return Err(Error::argument("the module defines no function {}").with(function));
         }
-        let ssa = FunctionSsa::new(self, id);
-        let analysis =
-            Analysis::new(&ssa, self.arena.scratch()).map_err(|error| error.at(Place::Function(function)))?;
+        let (mut ssa, placed) = (FunctionSsa::new(self, id), |error: Error| error.at(Place::Function(function)));
+        options.bounds.iter().try_for_each(|bound| bound.apply(&mut ssa).map(drop)).map_err(placed)?;
+        let analysis = Analysis::new(&ssa, self.arena.scratch()).map_err(placed)?;
         Ok(Facts { id, ssa, analysis, uses: None })
+    }
+
+    /// Whether any function reads what a bound is on. It is an error if the bound does not suit that.
+    pub fn reads(&self, bound: &Bound) -> Result<bool> {
+        self.check_usable()?;
+        let applies = |function| bound.apply(&mut FunctionSsa::new(self, FunctionId(function)));
+        self.defined_functions().try_fold(false, |is_read, function| Ok(is_read | applies(function)?))
     }
 }
 

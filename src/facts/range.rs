@@ -12,8 +12,7 @@ use crate::op::{Format, Kind, Scalar};
 /// never runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ValueRange {
-    scalar: Scalar,
-
+    pub(super) scalar: Scalar,
     range: Range,
 }
 
@@ -23,7 +22,7 @@ impl ValueRange {
         Self { scalar, range }
     }
 
-    fn defined(&self) -> Range {
+    pub(super) fn defined(&self) -> Range {
         if self.range == Range::Undefined { Range::any(self.scalar) } else { self.range }
     }
 

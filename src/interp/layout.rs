@@ -8,7 +8,6 @@ use crate::op::spv::{decoration, opcode};
 const ROW_MAJOR: u32 = 4;
 const ARRAY_STRIDE: u32 = 6;
 const MATRIX_STRIDE: u32 = 7;
-const OFFSET: u32 = 35;
 
 pub(super) const POINTER_CELLS: u32 = 2;
 const NO_LAYOUT: Error = Error::invalid("a type in a buffer lacks its offset or stride");
@@ -85,7 +84,7 @@ impl<'m> Layouts<'m> {
         for note in globals.each_note(globals[ty].notes).filter(|note| note.opcode == opcode::MEMBER_DECORATE) {
             let word = |index: usize| globals.list(note.operands).get(index).map_or(0, |&it| globals.word(it));
             match (self.members[first..].get_mut(word(0) as usize), word(1)) {
-                (Some(member), OFFSET) => member.offset = Some(word(2)),
+                (Some(member), decoration::OFFSET) => member.offset = Some(word(2)),
                 (Some(member), MATRIX_STRIDE) => member.matrix_stride = word(2),
                 (Some(member), ROW_MAJOR) => member.is_row_major = true,
                 _ => {}

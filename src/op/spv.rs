@@ -143,8 +143,11 @@ pub(crate) mod decoration {
     pub const NO_UNSIGNED_WRAP: u32 = 4470;
     pub const NON_UNIFORM: u32 = 5300;
     pub const BLOCK: u32 = 2;
+    pub const LOCATION: u32 = 30;
+    pub const COMPONENT: u32 = 31;
     pub const BINDING: u32 = 33;
     pub const DESCRIPTOR_SET: u32 = 34;
+    pub const OFFSET: u32 = 35;
 }
 
 pub(crate) mod capability {

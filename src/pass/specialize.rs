@@ -8,7 +8,7 @@ use crate::mem::Vec;
 use crate::op::spv::{decoration, opcode};
 use crate::op::{Kind, Op, Scalar, evaluate};
 
-/// A value for a specialization constant.
+/// A value for a specialization constant, or a bound on an input.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Number {
@@ -21,7 +21,7 @@ pub enum Number {
 }
 
 impl Number {
-    fn bits(self, scalar: Scalar) -> Option<u64> {
+    pub(crate) fn bits(self, scalar: Scalar) -> Option<u64> {
         let (double, long) = (Scalar::float(64), Scalar::int(64));
         match (self, scalar.kind) {
             (Self::Bits(bits), Kind::Bool) => Some((bits != 0).into()),

@@ -142,7 +142,7 @@ impl FloatRange {
 
     /// With the zeros that its denormals may be flushed to.
     #[inline]
-    pub(in crate::analysis) fn flushed(&self) -> Self {
+    pub fn flushed(&self) -> Self {
         let normal = self.format.least_normal() as i64;
         let has_denormal =
             self.low < normal && self.high > !normal && (self.may_be_negative() || self.may_be_positive());

@@ -58,10 +58,13 @@ impl FunctionSsa<'_> {
 
     /// For a lane past the function's own values.
     pub(super) fn define_built_in(&self, lane: Lane) -> Definition {
-        let built_in = BUILT_INS[lane.value as usize - self.function.nodes.len()];
-        let scalar = Scalar::int(self.built_in_bits(built_in));
+        let (built_in, scalar) = (BUILT_INS[lane.value as usize - self.function.nodes.len()], self.built_in_type(lane));
         let range = self.built_in_range(built_in, lane.component, scalar);
         Definition::Bounded(Function::ENTRY, scalar, range.unwrap_or(Range::any(scalar)))
+    }
+
+    pub(super) fn built_in_type(&self, lane: Lane) -> Scalar {
+        Scalar::int(self.built_in_bits(BUILT_INS[lane.value as usize - self.function.nodes.len()]))
     }
 
     fn built_in_range(&self, built_in: u32, component: u8, scalar: Scalar) -> Option<Range> {

@@ -4,6 +4,7 @@
 //! is spelled out in further lanes that no other value mentions. After the function's own values come the built-ins,
 //! so that all the loads of one are the same value, and a test of one load bounds the others.
 
+mod bounds;
 mod composites;
 mod environment;
 mod loads;
@@ -15,10 +16,10 @@ pub(crate) use uses::UseLists;
 use core::cell::OnceCell;
 
 use super::{Edge, Flags, Function, FunctionId, Global, Globals, Module, Node, Note, Structure, Value};
-use crate::analysis::{Choice, Definition, FloatMode, Lane, Precision, Spread, Ssa, Term};
+use crate::analysis::{Choice, Definition, FloatMode, Lane, Precision, Range, Spread, Ssa, Term};
 use crate::error::Result;
 use crate::graph::{Block, Cfg, Predecessor};
-use crate::mem::Handle;
+use crate::mem::{Handle, Map};
 use crate::op::spv::{decoration, opcode};
 use crate::op::{Kind, Op, Scalar, Shape, Signature};
 use environment::{BUILT_INS, WorkgroupSize};
@@ -30,6 +31,8 @@ pub(crate) struct FunctionSsa<'m> {
     pub function: &'m Function<'m>,
     /// The wrap flags that are believed.
     pub wrap_flags: Flags,
+    /// By value and component.
+    bounds: Option<Map<'m, 2, Range>>,
     workgroup_size: OnceCell<WorkgroupSize>,
     // What divergence asks of the whole module.
     has_undefined_part: OnceCell<bool>,
@@ -48,6 +51,7 @@ impl<'m> FunctionSsa<'m> {
             globals,
             function,
             wrap_flags: Flags::empty(),
+            bounds: None,
             workgroup_size: OnceCell::new(),
             has_undefined_part: OnceCell::new(),
             is_only_launched: OnceCell::new(),
@@ -128,6 +132,29 @@ impl<'m> FunctionSsa<'m> {
             true => self.operation(node, Op::Copy, scalar, scalar, &[term]),
             false => Definition::Alias(term),
         }
+    }
+
+    /// Without the caller's bounds.
+    #[inline(always)]
+    fn define_freely(&self, lane: Lane) -> Definition {
+        let Some(node) = self.function.nodes.get(Value(lane.value)) else { return self.define_built_in(lane) };
+        let Some(Shape { scalar, .. }) = self.globals.shape(node.ty) else { return Definition::Alias(Term::Undefined) };
+        // Most instructions are of this kind.
+        if let (Signature::Same(..), &[left, right]) = (node.op.signature(), self.function.list(node.operands())) {
+            let terms = [self.term(left, lane.component), self.term(right, lane.component)];
+            return self.operation(node, node.op, scalar, scalar, &terms);
+        }
+        let known = match node.op {
+            Op::Param if node.flags.contains(Flags::RELAXED) && lane.component < SECOND_LANES => {
+                Some(self.moved(node, scalar, sibling(lane, lane.component + SECOND_LANES)))
+            }
+            Op::Param => return Definition::Phi(node.block, scalar),
+            Op::Load => self.define_load(node, lane, scalar),
+            op if op.is_arithmetic() => self.define_arithmetic(node, lane, scalar),
+            op if op.is_pure() => self.define_part(node, lane, scalar),
+            _ => None,
+        };
+        known.unwrap_or(Definition::Unknown(node.block, scalar))
     }
 
     #[inline(never)]
@@ -247,6 +274,7 @@ impl Ssa for FunctionSsa<'_> {
                 Lane::MOST_PER_VALUE
             }
             Op::ExtractDynamic => Lane::MOST_PER_VALUE,
+            _ if node.flags.contains(Flags::RELAXED) && self.has_bound(value) => Lane::MOST_PER_VALUE,
             Op::Load if self.table_of(node).is_some() => Lane::MOST_PER_VALUE,
             _ => components(Value(value)),
         }
@@ -254,24 +282,7 @@ impl Ssa for FunctionSsa<'_> {
 
     #[inline(always)]
     fn define(&self, lane: Lane) -> Definition {
-        let Some(node) = self.function.nodes.get(Value(lane.value)) else { return self.define_built_in(lane) };
-        let Some(Shape { scalar, .. }) = self.globals.shape(node.ty) else { return Definition::Alias(Term::Undefined) };
-        // Most instructions are of this kind.
-        if let (Signature::Same(..), &[left, right]) = (node.op.signature(), self.function.list(node.operands())) {
-            let terms = [self.term(left, lane.component), self.term(right, lane.component)];
-            return self.operation(node, node.op, scalar, scalar, &terms);
-        }
-        let known = match node.op {
-            Op::Param if node.flags.contains(Flags::RELAXED) && lane.component < SECOND_LANES => {
-                Some(self.moved(node, scalar, sibling(lane, lane.component + SECOND_LANES)))
-            }
-            Op::Param => return Definition::Phi(node.block, scalar),
-            Op::Load => self.define_load(node, lane, scalar),
-            op if op.is_arithmetic() => self.define_arithmetic(node, lane, scalar),
-            op if op.is_pure() => self.define_part(node, lane, scalar),
-            _ => None,
-        };
-        known.unwrap_or(Definition::Unknown(node.block, scalar))
+        if self.bounds.is_some() { self.define_with_bounds(lane) } else { self.define_freely(lane) }
     }
 
     fn fixed_in(&self, lane: Lane) -> Option<Block> {

@@ -1,0 +1,75 @@
+//! Lanes that the caller has bounded. They must all be given before the first query.
+
+use super::{FunctionSsa, SECOND_LANES, sibling};
+use crate::analysis::{Definition, FloatRange, Lane, Range, Term};
+use crate::error::{Error, Result};
+use crate::ir::{Flags, Function, Value};
+use crate::mem::Map;
+use crate::op::Op;
+
+impl FunctionSsa<'_> {
+    /// Whether a value is a scalar or a vector that comes from outside, so that a bound on it hides nothing.
+    pub fn is_input(&self, value: Value) -> bool {
+        let Some(node) = self.function.nodes.get(value).filter(|node| self.globals.shape(node.ty).is_some()) else {
+            return false;
+        };
+        match node.op {
+            Op::Load => self.table_of(node).is_none(),
+            Op::Param => node.block == Function::ENTRY,
+            Op::Extract => matches!(self.define_freely(Lane { value: value.0, component: 0 }), Definition::Unknown(..)),
+            op => matches!(op, Op::Call | Op::Opaque),
+        }
+    }
+
+    /// Narrows a component of an input. A bound that `holds_everywhere` on a built-in goes for all its loads.
+    pub fn bound(&mut self, mut lane: Lane, range: Range, holds_everywhere: bool) -> Result {
+        if let Definition::Alias(Term::Lane(built_in)) = self.define_freely(lane)
+            && holds_everywhere
+        {
+            lane = built_in;
+        }
+        let (key, region) = ([lane.value, lane.component.into()], self.module.arena.scratch());
+        let before = self.bounds.as_ref().and_then(|bounds| bounds.get(key)).or_else(|| self.own_bounds(lane));
+        let both = match (before, range) {
+            (Some(Range::Int(before)), Range::Int(range)) => before.meet(&range).map(Range::Int),
+            (Some(Range::Float(before)), Range::Float(range)) => {
+                let (low, high) = (before.low.max(range.low), before.high.min(range.high));
+                (low <= high).then(|| Range::Float(FloatRange::between(range.format, low, high)))
+            }
+            _ => Some(range),
+        };
+        let both = both.ok_or(Error::argument("a bound contradicts another, or what the module says of a built-in"))?;
+        self.bounds.get_or_insert_with(|| Map::new(region)).insert(key, both)
+    }
+
+    fn own_bounds(&self, lane: Lane) -> Option<Range> {
+        let definition = match self.define_freely(lane) {
+            Definition::Alias(Term::Lane(built_in)) => self.define_freely(built_in),
+            other => other,
+        };
+        if let Definition::Bounded(_, _, range) = definition { Some(range) } else { None }
+    }
+
+    pub(super) fn has_bound(&self, value: u32) -> bool {
+        self.bounds.as_ref().is_some_and(|bounds| (0..SECOND_LANES).any(|it| bounds.get([value, it.into()]).is_some()))
+    }
+
+    /// A relaxed input is a copy of its second lane, which has the bound.
+    #[inline(never)]
+    pub(super) fn define_with_bounds(&self, lane: Lane) -> Definition {
+        let key = [lane.value, (lane.component % SECOND_LANES).into()];
+        let Some(range) = self.bounds.as_ref().and_then(|bounds| bounds.get(key)) else {
+            return self.define_freely(lane);
+        };
+        let Some(node) = self.function.nodes.get(Value(lane.value)) else {
+            return Definition::Bounded(Function::ENTRY, self.built_in_type(lane), range);
+        };
+        match self.globals.shape(node.ty) {
+            Some(shape) if node.flags.contains(Flags::RELAXED) && lane.component < SECOND_LANES => {
+                self.moved(node, shape.scalar, sibling(lane, lane.component + SECOND_LANES))
+            }
+            Some(shape) => Definition::Bounded(node.block, shape.scalar, range),
+            None => self.define_freely(lane),
+        }
+    }
+}
