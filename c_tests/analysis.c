@@ -70,7 +70,7 @@ static void a_change_makes_only_its_own_analyses_stale(tepui_context *context)
     tepui_module module = prepared_blur(context, 2);
     tepui_analysis stale = analyze(context, module), other = analyze(context, prepared_blur(context, 2));
     const char *name;
-    OK(tepui_module_run_pass(context, module, "dce", NULL, NULL));
+    OK(tepui_module_run_pass(context, module, "dce", NULL));
     CHECK(tepui_analysis_get_name(context, stale, &name) == TEPUI_ERROR_HANDLE);
     CHECK(tepui_analysis_destroy(context, stale) == TEPUI_ERROR_HANDLE);
     OK(tepui_analysis_get_name(context, other, &name));

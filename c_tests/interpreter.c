@@ -36,7 +36,7 @@ static void every_pass_keeps_the_result(tepui_context *context)
     OK(tepui_module_freeze_specializations(context, module));
     for (size_t pass = 0; pass < sizeof passes / sizeof *passes; pass++) {
         memory it;
-        OK(tepui_module_run_pass(context, module, passes[pass], NULL, NULL));
+        OK(tepui_module_run_pass(context, module, passes[pass], NULL));
         OK(run(context, module, &it, 3, &strict));
         for (int i = 0; i < 7; i++)
             CHECK(it.target[7 + i] == bits_of(expected[i]));

@@ -23,7 +23,7 @@ tepui_module prepared_blur(tepui_context *context, uint32_t radius)
     tepui_module module;
     OK(tepui_module_read(context, blur.words, blur.count, NULL, &module));
     OK(tepui_module_specialize(context, module, 0, radius));
-    OK(tepui_module_run_pass(context, module, "prepare", NULL, NULL));
+    OK(tepui_module_run_pass(context, module, "prepare", NULL));
     return module;
 }
 
@@ -35,7 +35,8 @@ int main(void)
     CHECK(feof(file));
     fclose(file);
 
-    const test *lists[] = {context_tests, allocator_tests, module_tests, analysis_tests, interpreter_tests, cfg_tests};
+    const test *lists[] = {context_tests, allocator_tests, module_tests, analysis_tests, interpreter_tests, cfg_tests,
+                           target_tests, resolve_map_tests};
     int passed = 0;
     for (size_t list = 0; list < sizeof lists / sizeof *lists; list++) {
         for (const test *each = lists[list]; each->name; each++, passed++) {

@@ -9,12 +9,12 @@ static void prepare_inlines_and_then_has_nothing_to_do(tepui_context *context)
     OK(tepui_module_read(context, blur.words, blur.count, NULL, &module));
     OK(tepui_module_count_functions(context, module, &functions));
     CHECK(functions == 2);
-    OK(tepui_module_run_pass(context, module, "prepare", NULL, &changed));
+    OK(tepui_module_run_pass(context, module, "prepare", &changed));
     OK(tepui_module_count_functions(context, module, &functions));
     CHECK(changed && functions == 1);
-    OK(tepui_module_run_pass(context, module, "prepare", NULL, &changed));
+    OK(tepui_module_run_pass(context, module, "prepare", &changed));
     CHECK(!changed);
-    CHECK(tepui_module_run_pass(context, module, "polish", NULL, &changed) == TEPUI_ERROR_ARGUMENT);
+    CHECK(tepui_module_run_pass(context, module, "polish", &changed) == TEPUI_ERROR_ARGUMENT);
     SAYS(context, "no pass");
 }
 
@@ -92,7 +92,7 @@ static void stale_handles_are_a_status(tepui_context *context)
         CHECK(tepui_module_destroy(context, stale[i]) == TEPUI_ERROR_HANDLE);
         CHECK(tepui_module_specialize(context, stale[i], 0, 1) == TEPUI_ERROR_HANDLE);
         CHECK(tepui_module_freeze_specializations(context, stale[i]) == TEPUI_ERROR_HANDLE);
-        CHECK(tepui_module_run_pass(context, stale[i], "none", NULL, NULL) == TEPUI_ERROR_HANDLE);
+        CHECK(tepui_module_run_pass(context, stale[i], "none", NULL) == TEPUI_ERROR_HANDLE);
         CHECK(tepui_module_write(context, stale[i], NULL, 0, &needed) == TEPUI_ERROR_HANDLE);
         CHECK(tepui_module_count_functions(context, stale[i], &count) == TEPUI_ERROR_HANDLE);
         CHECK(tepui_analysis_create(context, stale[i], 0, &analysis) == TEPUI_ERROR_HANDLE);
@@ -106,32 +106,10 @@ static void null_pointers_are_a_status(tepui_context *context)
     CHECK(tepui_module_read(NULL, blur.words, blur.count, NULL, &module) == TEPUI_ERROR_ARGUMENT);
     CHECK(tepui_module_read(context, NULL, blur.count, NULL, &module) == TEPUI_ERROR_ARGUMENT);
     CHECK(tepui_module_read(context, blur.words, blur.count, NULL, NULL) == TEPUI_ERROR_ARGUMENT);
-    CHECK(tepui_module_run_pass(context, module, NULL, NULL, NULL) == TEPUI_ERROR_ARGUMENT);
+    CHECK(tepui_module_run_pass(context, module, NULL, NULL) == TEPUI_ERROR_ARGUMENT);
     CHECK(tepui_module_write(context, module, NULL, 10, &needed) == TEPUI_ERROR_ARGUMENT);
     CHECK(tepui_module_write(context, module, NULL, 0, NULL) == TEPUI_ERROR_ARGUMENT);
     CHECK(tepui_module_count_functions(context, module, NULL) == TEPUI_ERROR_ARGUMENT);
-}
-
-static uint32_t loops_after(tepui_context *context, const char *pass, const tepui_pass_options *options)
-{
-    tepui_module module = prepared_blur(context, 2);
-    tepui_analysis analysis;
-    uint32_t loops;
-    OK(tepui_module_run_pass(context, module, pass, options, NULL));
-    OK(tepui_analysis_create(context, module, 0, &analysis));
-    OK(tepui_analysis_count_loops(context, analysis, &loops));
-    return loops;
-}
-
-static void options_limit_unrolling(tepui_context *context)
-{
-    tepui_pass_options options = {.size = sizeof options, .unroll_trips = 4};
-    CHECK(loops_after(context, "unroll", NULL) == 0);
-    CHECK(loops_after(context, "unroll", &options) == 1);
-    options.unroll_cost = 1;
-    CHECK(loops_after(context, "optimize", &options) == 2);
-    options.reserved = 1;
-    CHECK(tepui_module_run_pass(context, prepared_blur(context, 2), "none", &options, NULL) == TEPUI_ERROR_UNSUPPORTED);
 }
 
 static void a_clone_outlives_its_source(tepui_context *context)
@@ -168,7 +146,6 @@ static void compaction_gives_memory_back(tepui_context *context)
 }
 
 const test module_tests[] = {
-    TEST(options_limit_unrolling),
     TEST(a_clone_outlives_its_source),
     TEST(compaction_gives_memory_back),
     TEST(prepare_inlines_and_then_has_nothing_to_do),

@@ -30,6 +30,7 @@ extern const test context_tests[], module_tests[], analysis_tests[], interpreter
 extern const test cfg_tests[];
 
 extern const test allocator_tests[];
+extern const test target_tests[], resolve_map_tests[];
 
 /* examples/blur.spv */
 extern spirv blur;

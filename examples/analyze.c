@@ -83,7 +83,7 @@ int main(int argc, char **argv)
     check(tepui_context_create(&options, &context));
     check(tepui_module_read(context, words, word_count, NULL, &module));
     check(tepui_module_freeze_specializations(context, module));
-    check(tepui_module_run_pass(context, module, "prepare", NULL, NULL));
+    check(tepui_module_run_pass(context, module, "prepare", NULL));
     check(tepui_module_count_functions(context, module, &function_count));
     for (uint32_t function = 0; function < function_count; function++) {
         tepui_analysis analysis;

@@ -38,6 +38,11 @@
 #define TEPUI_MODULE_ONE_STAGE 2
 
 /**
+ * 64-bit integers are not native, so "optimize" narrows them.
+ */
+#define TEPUI_TARGET_EMULATES_INT64 1
+
+/**
  * No bound is known, and the loop may never end.
  */
 #define TEPUI_TRIPS_UNKNOWN 0
@@ -93,9 +98,22 @@
 #define TEPUI_RUN_STRICT 1
 
 /**
+ * As a count of levels or layers: all from the first on, like `VK_REMAINING_ARRAY_LAYERS`.
+ */
+#define TEPUI_REMAINING 4294967295
+
+/**
  * Owns modules and analyses, and the memory that they use.
  */
 typedef struct tepui_context tepui_context;
+
+/**
+ * For each (mip level, layer) slice of a depth surface, the operation that is pending.
+ *
+ * It lives in the caller's memory, which must not move, and needs no context and no destroying. A slice or a range
+ * that the surface lacks gives `TEPUI_ERROR_ARGUMENT`. Any number of threads may read a map that none changes.
+ */
+typedef struct tepui_resolve_map tepui_resolve_map;
 
 /**
  * `TEPUI_OK`, or one of the `TEPUI_ERROR_` constants.
@@ -170,36 +188,68 @@ typedef struct tepui_module {
 } tepui_module;
 
 /**
- * Limits for the passes that make code larger.
+ * The hardware that a module is compiled for. Fill it in with `tepui_target_get_preset`, and change any field.
+ *
+ * A zero field means what "generic" has. The limits on sizes are promises: ranges rest on them, and so does the code
+ * that passes remove.
  */
-typedef struct tepui_pass_options {
+typedef struct tepui_target {
   /**
-   * `sizeof(tepui_pass_options)`.
+   * `sizeof(tepui_target)`.
    */
   size_t size;
+  /**
+   * `TEPUI_TARGET_` flags.
+   */
+  uint32_t flags;
+  /**
+   * The least `SubgroupSize` of a shader. A kernel's last subgroup may be smaller. By default there is no limit.
+   */
+  uint32_t min_subgroup_size;
+  /**
+   * The most invocations in a subgroup. By default there is no limit but the API's.
+   */
+  uint32_t max_subgroup_size;
+  /**
+   * The most invocations in a workgroup whose size the module leaves open. By default there is no limit.
+   */
+  uint32_t max_invocations;
+  /**
+   * In each dimension, the most workgroups that a compute shader is dispatched with, its base included. Kernels,
+   * task shaders and mesh shaders are not held to it. By default there is no limit.
+   */
+  uint32_t max_workgroups[3];
   /**
    * The most trips of a loop that is unrolled without a hint. The default is 32.
    */
   uint32_t unroll_trips;
   /**
-   * The most that such a loop's instructions times its trips may come to. The default is 832.
+   * The most that such a loop's instructions times its trips may come to. The default is 832, and 1 all but turns
+   * unrolling off.
    */
   uint32_t unroll_cost;
   /**
-   * The storage classes whose indirect indices are lowered: bit n stands for the class that SPIR-V numbers n.
-   * The default is Private and Function.
+   * The storage classes whose indirect indices are lowered if they choose from few elements: bit n stands for the
+   * class that SPIR-V numbers n. The default is Private and Function.
    */
-  uint64_t indirect_storage;
+  uint32_t indirect_storage;
   /**
-   * The most elements that the indirect indices of a lowered access may choose from. The default is 16, and 1
-   * all but turns lowering off.
+   * The most elements that count as few. The default is 16, and 1 all but turns this lowering off.
    */
   uint32_t indirect_elements;
+  /**
+   * The stages that cannot index their inputs indirectly at any size, as Vulkan's `VkShaderStageFlags`.
+   */
+  uint32_t direct_input_stages;
+  /**
+   * The same for outputs.
+   */
+  uint32_t direct_output_stages;
   /**
    * Zero.
    */
   uint32_t reserved;
-} tepui_pass_options;
+} tepui_target;
 
 /**
  * What can be proved of one function. It goes stale when its module changes. Its fields mean nothing to the caller.
@@ -489,6 +539,20 @@ typedef struct tepui_run_options {
 } tepui_run_options;
 
 /**
+ * One of the `TEPUI_RESOLVE_` operations.
+ */
+typedef uint32_t tepui_resolve;
+
+/**
+ * A slice and what is pending on it. Where a search finds none, it is all zeros.
+ */
+typedef struct tepui_pending_slice {
+  uint32_t level;
+  uint32_t layer;
+  tepui_resolve operation;
+} tepui_pending_slice;
+
+/**
  * The call did its work.
  */
 #define TEPUI_OK 0
@@ -532,6 +596,26 @@ typedef struct tepui_run_options {
  * A fault in Tepui.
  */
 #define TEPUI_ERROR_INTERNAL 8
+
+/**
+ * Nothing is pending.
+ */
+#define TEPUI_RESOLVE_NONE 0
+
+/**
+ * Bring the depth buffer up to date from the HiZ buffer.
+ */
+#define TEPUI_RESOLVE_DEPTH 1
+
+/**
+ * Bring the HiZ buffer up to date from the depth buffer.
+ */
+#define TEPUI_RESOLVE_HIZ 2
+
+/**
+ * Clear the depth buffer.
+ */
+#define TEPUI_RESOLVE_DEPTH_CLEAR 3
 
 #ifdef __cplusplus
 extern "C" {
@@ -628,13 +712,12 @@ tepui_status tepui_module_freeze_specializations(struct tepui_context *context, 
 /**
  * Runs a pass or a pipeline by the name that `tepui opt --passes` takes, such as "prepare".
  *
- * `options` and `changed` may be null. The module's analyses go stale. If the pass itself fails, the module can
+ * `changed` may be null. The module's analyses go stale. If the pass itself fails, the module can
  * only be destroyed.
  */
 tepui_status tepui_module_run_pass(struct tepui_context *context,
                                    struct tepui_module module,
                                    const char *name,
-                                   const struct tepui_pass_options *options,
                                    bool *changed);
 
 /**
@@ -655,6 +738,21 @@ tepui_status tepui_module_write(struct tepui_context *context,
 tepui_status tepui_module_count_functions(struct tepui_context *context,
                                           struct tepui_module module,
                                           uint32_t *count);
+
+/**
+ * Fills in the preset "generic", "gen9", "gen11", "gen12" or "xe-hpg". Another name gives `TEPUI_ERROR_ARGUMENT`.
+ */
+tepui_status tepui_target_get_preset(const char *name,
+                                     struct tepui_target *target);
+
+/**
+ * Says what hardware the later passes and analyses of a module, and of its later clones, are for.
+ *
+ * Null means "generic", which a new module has. The module's analyses go stale.
+ */
+tepui_status tepui_module_set_target(struct tepui_context *context,
+                                     struct tepui_module module,
+                                     const struct tepui_target *target);
 
 /**
  * Starts to analyze a function, by a number below `tepui_module_count_functions`. Run "prepare" first.
@@ -753,6 +851,67 @@ tepui_status tepui_module_interpret(struct tepui_context *context,
                                     const struct tepui_buffer *buffers,
                                     size_t buffer_count,
                                     const struct tepui_run_options *options);
+
+/**
+ * Gives the bytes that a map needs: two bits a slice, and a few dozen more.
+ */
+tepui_status tepui_resolve_map_size(uint32_t levels, uint32_t layers, size_t *size);
+
+/**
+ * Makes a map with nothing pending in `memory`, which may have any alignment.
+ *
+ * With fewer bytes than `tepui_resolve_map_size` gives, the status is `TEPUI_ERROR_OUT_OF_MEMORY`.
+ */
+tepui_status tepui_resolve_map_create(void *memory,
+                                      size_t size,
+                                      uint32_t levels,
+                                      uint32_t layers,
+                                      struct tepui_resolve_map **map);
+
+/**
+ * Makes `operation` the one that is pending on a slice, in place of any other, in constant time.
+ */
+tepui_status tepui_resolve_map_set(struct tepui_resolve_map *map,
+                                   uint32_t level,
+                                   uint32_t layer,
+                                   tepui_resolve operation);
+
+/**
+ * Gives what is pending on a slice, or `TEPUI_RESOLVE_NONE`, in constant time.
+ */
+tepui_status tepui_resolve_map_get(const struct tepui_resolve_map *map,
+                                   uint32_t level,
+                                   uint32_t layer,
+                                   tepui_resolve *operation);
+
+/**
+ * Leaves nothing pending on a slice, whether or not something was.
+ */
+tepui_status tepui_resolve_map_remove(struct tepui_resolve_map *map, uint32_t level, uint32_t layer);
+
+/**
+ * Leaves nothing pending on any slice.
+ */
+tepui_status tepui_resolve_map_clear(struct tepui_resolve_map *map);
+
+/**
+ * Of the pending slices in a range of levels and layers, finds the one with the lowest level, and then the lowest
+ * layer. If there is none, its operation is `TEPUI_RESOLVE_NONE`. A count may be `TEPUI_REMAINING`.
+ */
+tepui_status tepui_resolve_map_find(const struct tepui_resolve_map *map,
+                                    uint32_t first_level,
+                                    uint32_t level_count,
+                                    uint32_t first_layer,
+                                    uint32_t layer_count,
+                                    struct tepui_pending_slice *slice);
+
+/**
+ * Moves `slice` on to the next one that is pending, by level and then by layer. The map may change between calls.
+ *
+ * A slice whose operation is `TEPUI_RESOLVE_NONE` stands before the first and after the last, so start from zeros.
+ */
+tepui_status tepui_resolve_map_next(const struct tepui_resolve_map *map,
+                                    struct tepui_pending_slice *slice);
 
 /**
  * Not defined by Tepui: the host may define it. It is called on a fault in Tepui that no status can report,

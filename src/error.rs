@@ -53,10 +53,14 @@ pub struct Error {
 }
 
 impl Error {
-    pub(crate) const OUT_OF_MEMORY: Self = Self::new(ErrorKind::OutOfMemory, "out of memory: the arena is too small");
+    pub(crate) const OUT_OF_MEMORY: Self = Self::out_of_memory("out of memory: the arena is too small");
 
     const fn new(kind: ErrorKind, message: &'static str) -> Self {
         Self { kind, message, number: 0, place: Place::None }
+    }
+
+    pub(crate) const fn out_of_memory(message: &'static str) -> Self {
+        Self::new(ErrorKind::OutOfMemory, message)
     }
 
     pub(crate) const fn invalid(message: &'static str) -> Self {

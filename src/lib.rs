@@ -34,6 +34,8 @@ mod mem;
 
 mod op;
 
+mod target;
+
 mod graph;
 
 mod analysis;
@@ -53,7 +55,10 @@ mod pass;
 
 mod facts;
 
-pub use analysis::{LoopExit, Stepping, Trips};
+#[cfg(feature = "resolve-map")]
+mod resolve_map;
+
+pub use analysis::{Fit, LoopExit, MultiplyFacts, Stepping, Trips};
 pub use error::{Error, ErrorKind, Place, Result};
 pub use facts::{
     AnalysisOptions, Bound, Facts, IndexFacts, InductionVariable, Input, LoopFacts, Sign, Signedness, SourceLine, Use,
@@ -63,7 +68,10 @@ pub use facts::{
 pub use interp::{Buffer, RunError, RunOptions};
 pub use ir::{Entry, Module};
 pub use mem::Arena;
-pub use pass::{Number, Options, Pass};
+pub use pass::{Number, Pass};
+#[cfg(feature = "resolve-map")]
+pub use resolve_map::{PendingSlice, Resolve, ResolveMap};
+pub use target::Target;
 
 /// What `tepui-ffi` needs to keep its own tables in an arena. It is no part of the API, and may change.
 #[doc(hidden)]

@@ -6,7 +6,7 @@ mod common;
 
 use std::fmt::Write;
 
-use tepui::{Arena, Buffer, Entry, ErrorKind, Module, Options, Pass, RunOptions};
+use tepui::{Arena, Buffer, Entry, ErrorKind, Module, Pass, RunOptions, Target};
 
 use common::{computing, shader};
 
@@ -29,11 +29,12 @@ fn run(module: &Module, input: [u32; 4]) -> [u32; 4] {
 }
 
 /// Runs passes that must change the module, checks four invocations' results, and returns the text.
-fn after_with(text: &str, passes: &[Pass], options: &Options, input: [u32; 4], expected: [u32; 4]) -> String {
+fn after_with(text: &str, passes: &[Pass], target: &Target, input: [u32; 4], expected: [u32; 4]) -> String {
     let arena = Arena::on_heap();
     let mut module = parse(&arena, text);
+    module.set_target(target).unwrap();
     for &pass in passes {
-        assert!(module.run_with(pass, options).unwrap(), "{pass:?} did nothing");
+        assert!(module.run(pass).unwrap(), "{pass:?} did nothing");
         module.verify().unwrap();
     }
     module.write_spirv(&mut []).unwrap();
@@ -42,11 +43,14 @@ fn after_with(text: &str, passes: &[Pass], options: &Options, input: [u32; 4], e
 }
 
 fn after(text: &str, passes: &[Pass], input: [u32; 4], expected: [u32; 4]) -> String {
-    after_with(text, passes, &Options::default(), input, expected)
+    after_with(text, passes, &Target::GENERIC, input, expected)
 }
 
-fn changes(text: &str, pass: Pass, options: &Options) -> bool {
-    parse(&Arena::on_heap(), text).run_with(pass, options).unwrap()
+fn changes(text: &str, pass: Pass, target: &Target) -> bool {
+    let arena = Arena::on_heap();
+    let mut module = parse(&arena, text);
+    module.set_target(target).unwrap();
+    module.run(pass).unwrap()
 }
 
 fn loops(text: &str) -> usize {
@@ -250,7 +254,7 @@ fn the_tree_covers_only_the_range_of_the_index() {
 
 #[test]
 fn the_caller_chooses_storage_classes_and_a_size() {
-    let (text, mut small, mut private) = (indexing("%i: u32 = copy %word"), Options::default(), Options::default());
+    let (text, mut small, mut private) = (indexing("%i: u32 = copy %word"), Target::GENERIC, Target::GENERIC);
     (small.indirect_elements, private.indirect_storage) = (4, 1 << 6);
     assert!(!changes(&text, Pass::LowerIndices, &small) && !changes(&text, Pass::LowerIndices, &private));
 }
@@ -326,16 +330,15 @@ fn a_nest_is_unrolled_whole() {
 
 #[test]
 fn hints_overrule_the_limits() {
-    let options = Options::default();
-    assert!(!changes(&summing("DontUnroll", "copy u32(2)", ""), Pass::Unroll, &options));
-    assert!(!changes(&summing("", "copy u32(100)", ""), Pass::Unroll, &options));
-    assert!(!changes(&summing("Unroll", "copy u32(1000000)", ""), Pass::Unroll, &options));
+    assert!(!changes(&summing("DontUnroll", "copy u32(2)", ""), Pass::Unroll, &Target::GENERIC));
+    assert!(!changes(&summing("", "copy u32(100)", ""), Pass::Unroll, &Target::GENERIC));
+    assert!(!changes(&summing("Unroll", "copy u32(1000000)", ""), Pass::Unroll, &Target::GENERIC));
     after(&summing("Unroll", "copy u32(100)", ""), &[Pass::Unroll], [0, 1, 2, 3], [4950, 5050, 5150, 5250]);
 }
 
 #[test]
 fn a_counter_that_indexes_a_local_array_is_worth_more_code() {
-    let mut tight = Options::default();
+    let mut tight = Target::GENERIC;
     tight.unroll_cost = 20;
     let reading = |index: &str| {
         let more = format!("%p: u32*Function = access %a, {index}\n%x: u32 = load %p\nstore %out, %x");

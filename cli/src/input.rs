@@ -1,11 +1,14 @@
 //! The options that every subcommand has, and reading a module under them.
 
+use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
+use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, ValueEnum};
 use tepui::{Arena, Entry, Module, Number, Pass};
+
+use crate::target::{Stage, TargetOptions};
 
 const MAGIC: u32 = 0x0723_0203;
 
@@ -27,55 +30,8 @@ pub struct Options {
     /// Work in a fixed buffer of this size, not on the heap
     #[arg(long, global = true, value_name = "BYTES")]
     memory: Option<usize>,
-    /// Unroll no loop of more trips than this, unless it has the Unroll hint [default: 32]
-    #[arg(long, global = true, value_name = "N")]
-    unroll_trips: Option<u32>,
-    /// Unroll no loop whose instructions times trips come to more than this [default: 832]
-    #[arg(long, global = true, value_name = "N")]
-    unroll_cost: Option<u32>,
-    /// Lower indirect indices in these storage classes, comma-separated [default: function,private]
-    #[arg(long, global = true, value_name = "LIST", value_delimiter = ',')]
-    indirect_storage: Vec<Class>,
-    /// Lower only indirect indices that choose from at most this many elements [default: 16]
-    #[arg(long, global = true, value_name = "N")]
-    indirect_elements: Option<u32>,
-    /// The hardware to assume; generic is any that conforms
-    #[arg(long, global = true, value_name = "NAME", value_parser = ["generic"], default_value = "generic")]
-    target: String,
-}
-
-/// Execution models, with their numbers in SPIR-V.
-#[derive(Clone, Copy, ValueEnum)]
-enum Stage {
-    Vertex = 0,
-    TessellationControl = 1,
-    TessellationEvaluation = 2,
-    Geometry = 3,
-    Fragment = 4,
-    Compute = 5,
-    Kernel = 6,
-    RayGeneration = 5313,
-    Intersection = 5314,
-    AnyHit = 5315,
-    ClosestHit = 5316,
-    Miss = 5317,
-    Callable = 5318,
-    Task = 5364,
-    Mesh = 5365,
-}
-
-/// Storage classes, with their numbers in SPIR-V.
-#[derive(Clone, Copy, ValueEnum)]
-enum Class {
-    UniformConstant = 0,
-    Input = 1,
-    Uniform = 2,
-    Output = 3,
-    Workgroup = 4,
-    Private = 6,
-    Function = 7,
-    PushConstant = 9,
-    StorageBuffer = 12,
+    #[command(flatten)]
+    target: TargetOptions,
 }
 
 fn parse_specialization(text: &str) -> Result<(u32, Number)> {
@@ -104,8 +60,13 @@ pub enum Input {
 }
 
 impl Input {
+    /// `-` is standard input.
     pub fn load(path: &Path) -> Result<Self> {
-        let bytes = std::fs::read(path)?;
+        let mut bytes = Vec::new();
+        match path == Path::new("-") {
+            true => std::io::stdin().read_to_end(&mut bytes)?,
+            false => std::fs::File::open(path)?.read_to_end(&mut bytes)?,
+        };
         if ![MAGIC.to_le_bytes(), MAGIC.to_be_bytes()].iter().any(|magic| bytes.starts_with(magic)) {
             return Ok(Self::Text(bytes));
         }
@@ -128,14 +89,8 @@ impl Options {
     }
 
     pub fn run_passes(&self, module: &mut Module, passes: &[Pass]) -> Result<()> {
-        let mut options = tepui::Options::default();
-        options.unroll_trips = self.unroll_trips.unwrap_or(options.unroll_trips);
-        options.unroll_cost = self.unroll_cost.unwrap_or(options.unroll_cost);
-        options.indirect_elements = self.indirect_elements.unwrap_or(options.indirect_elements);
-        let classes = self.indirect_storage.iter().map(|&class| 1 << class as u32).reduce(|all, class| all | class);
-        options.indirect_storage = classes.unwrap_or(options.indirect_storage);
         for &pass in passes {
-            let result = module.run_with(pass, &options);
+            let result = module.run(pass);
             explained(module, result)?;
         }
         Ok(())
@@ -151,6 +106,7 @@ impl Options {
             Input::Spirv(words) => Module::read_spirv(arena, words, entry)?,
             Input::Text(text) => Module::parse(arena, text, entry)?,
         };
+        module.set_target(&self.target.target())?;
         for &(id, value) in &self.specializations {
             if !module.specialize(id, value)? {
                 bail!("the module has no specialization constant {id}, or it is set twice");

@@ -4,7 +4,10 @@ mod analyze;
 mod bench;
 mod input;
 mod opt;
+mod output;
+mod passes;
 mod run;
+mod target;
 
 use std::process::ExitCode;
 
@@ -12,8 +15,8 @@ use clap::{Parser, Subcommand};
 
 /// Structurizes, simplifies and analyzes SPIR-V shaders and kernels.
 ///
-/// An input is SPIR-V of either byte order, or text IR. The exit status is 0 when done, 1 for bad input or
-/// too little memory, and 2 for wrong usage.
+/// An input is SPIR-V of either byte order, or text IR, and - is standard input or output. The exit status is 0
+/// when done, 1 for bad input or too little memory, and 2 for wrong usage.
 #[derive(Parser)]
 #[command(name = "tepui", version)]
 struct Cli {
@@ -25,10 +28,19 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    #[command(after_help = "Examples:
+  tepui opt shader.spv -o out.spv --passes optimize --target gen12
+  tepui opt - -o - --passes optimize --print-after unroll --time-passes <shader.spv >out.spv")]
     Opt(opt::Opt),
+    #[command(after_help = "Example:\n  tepui analyze shader.spv --freeze-specs --json")]
     Analyze(analyze::Analyze),
+    #[command(after_help = "Example:\n  tepui run shader.spv --input 0:0=1,2,3 --output 0:1=256")]
     Run(run::Run),
+    #[command(after_help = "Example:\n  tepui bench shader.spv --repeat 20")]
     Bench(bench::Bench),
+    /// List the pipelines and passes
+    #[command(after_help = "Example:\n  tepui passes")]
+    Passes,
 }
 
 fn main() -> ExitCode {
@@ -38,6 +50,7 @@ fn main() -> ExitCode {
         Command::Analyze(analyze) => analyze.run(&options),
         Command::Run(run) => run.run(&options),
         Command::Bench(bench) => bench.run(&options),
+        Command::Passes => passes::list(),
     };
     match done {
         Ok(()) => ExitCode::SUCCESS,

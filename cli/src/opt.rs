@@ -1,67 +1,100 @@
 //! `tepui opt`: a module in, passes, a module out.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use clap::Args;
 use tepui::{Entry, Module, Pass};
 
 use crate::input::{Input, Options, explained, pass_parser};
+use crate::output::{Output, text_of};
 
 /// Run passes on a module and write the result
 #[derive(Args)]
 pub struct Opt {
+    /// SPIR-V or text IR, or - for standard input
     #[arg(value_name = "IN")]
     input: PathBuf,
-    /// Where to write: text IR if the name ends in .tir, and otherwise SPIR-V
-    #[arg(short, long, value_name = "OUT")]
-    output: PathBuf,
+    #[command(flatten)]
+    output: Output,
     /// Pipelines or passes, comma-separated
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = pass_parser(), default_value = "prepare")]
     passes: Vec<Pass>,
+    /// Print the module to standard error each time one of these passes has run, within a pipeline too
+    #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = pass_parser(), hide_possible_values = true)]
+    print_after: Vec<Pass>,
+    /// Print to standard error how long each pass took
+    #[arg(long)]
+    time_passes: bool,
+}
+
+/// What one kind of step has come to.
+struct Step {
+    passes: Vec<Pass>,
+    runs: u32,
+    changes: u32,
+    time: Duration,
 }
 
 impl Opt {
     pub fn run(&self, options: &Options) -> Result<()> {
-        let bytes = self.compile(options).with_context(|| self.input.display().to_string())?;
-        save(&self.output, &bytes).with_context(|| format!("cannot write {}", self.output.display()))
+        self.output.save(&self.compile(options).with_context(|| self.input.display().to_string())?)
     }
 
     fn compile(&self, options: &Options) -> Result<Vec<u8>> {
         let input = Input::load(&self.input)?;
         options.with_arena(|arena| {
-            let mut module = options.read(arena, &input, Entry::All)?;
-            options.run_passes(&mut module, &self.passes)?;
-            explained(&module, module.verify().and_then(|()| self.encode(&module)))
+            let (mut module, mut steps) = (options.read(arena, &input, Entry::All)?, Vec::new());
+            self.passes.iter().try_for_each(|&pass| self.run_pass(&mut module, pass, &mut steps))?;
+            for pass in self.print_after.iter().filter(|pass| !steps.iter().any(|step| step.passes.contains(pass))) {
+                writeln!(std::io::stderr(), "tepui: {} did not run, so nothing was printed after it", pass.name())?;
+            }
+            if self.time_passes {
+                write_times(&steps)?;
+            }
+            self.output.encode(&module)
         })
     }
 
-    fn encode(&self, module: &Module) -> tepui::Result<Vec<u8>> {
-        if self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("tir")) {
-            let mut text = String::new();
-            return module.print(&mut text).map(|()| text.into_bytes());
-        }
-        let mut words = vec![0; module.write_spirv(&mut [])?];
-        module.write_spirv(&mut words)?;
-        Ok(words.iter().flat_map(|word| word.to_le_bytes()).collect())
+    fn run_pass(&self, module: &mut Module, pass: Pass, steps: &mut Vec<Step>) -> Result<()> {
+        let (mut start, mut printed) = (Instant::now(), Ok(()));
+        let done = module.run_watched(pass, |module, passes, has_changed| {
+            let time = start.elapsed();
+            let place = steps.iter().position(|step| step.passes == passes).unwrap_or_else(|| {
+                steps.push(Step { passes: passes.into(), runs: 0, changes: 0, time: Duration::ZERO });
+                steps.len() - 1
+            });
+            let step = &mut steps[place];
+            (step.runs, step.changes, step.time) =
+                (step.runs + 1, step.changes + u32::from(has_changed), step.time + time);
+            if printed.is_ok() && passes.iter().any(|pass| self.print_after.contains(pass)) {
+                printed = print(module, passes, has_changed);
+            }
+            start = Instant::now();
+        });
+        explained(module, done).and(printed)
     }
 }
 
-/// Writes a file whole or not at all. A device or a pipe, such as `/dev/stdout`, is written directly.
-fn save(path: &Path, bytes: &[u8]) -> Result<()> {
-    let existing = path.metadata().ok();
-    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-        return Ok(std::fs::write(path, bytes)?);
+fn names(passes: &[Pass]) -> String {
+    passes.iter().map(|pass| pass.name()).collect::<Vec<_>>().join(", ")
+}
+
+fn print(module: &Module, passes: &[Pass], has_changed: bool) -> Result<()> {
+    let (text, outcome) = (explained(module, text_of(module))?, if has_changed { "changed" } else { "unchanged" });
+    Ok(writeln!(std::io::stderr(), "; after {}: {outcome}\n{text}", names(passes))?)
+}
+
+fn write_times(steps: &[Step]) -> std::io::Result<()> {
+    let (mut out, total) = (std::io::stderr().lock(), steps.iter().map(|step| step.time).sum::<Duration>());
+    writeln!(out, "microseconds  share  runs  changed  pass")?;
+    for Step { passes, runs, changes, time } in steps {
+        let share = 100.0 * time.div_duration_f64(total.max(Duration::from_nanos(1)));
+        let note = if matches!(passes[..], [Pass::Prepare | Pass::Optimize]) { ", outside its steps" } else { "" };
+        let time = time.as_secs_f64() * 1e6;
+        writeln!(out, "{time:12.1}  {share:4.0}%  {runs:4}  {changes:7}  {}{note}", names(passes))?;
     }
-    // A link is written through, not replaced.
-    let path = if existing.is_some() { path.canonicalize()? } else { std::path::absolute(path)? };
-    let folder = path.parent().context("it has no folder")?;
-    let mut file = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
-    file.write_all(bytes)?;
-    if let Some(metadata) = existing {
-        file.as_file().set_permissions(metadata.permissions())?;
-    }
-    file.persist(path)?;
-    Ok(())
+    writeln!(out, "{:12.1}{:24}in all", total.as_secs_f64() * 1e6, "")
 }

@@ -116,3 +116,79 @@ fn bench_gives_a_line_a_file_and_a_peak_that_is_enough() {
     let peak: usize = rows[0][2].parse().unwrap();
     assert_eq!([peak + 80, peak - 1].map(|size| tepui(folder.path(), &format!("bench in --memory {size}")).0), [0, 1]);
 }
+
+#[test]
+fn a_dash_is_standard_input_and_output() {
+    let folder = folder_with(BLUR);
+    for (flags, name) in [("", "out.spv"), (" --text", "out.tir")] {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_tepui"));
+        command.args(format!("opt - -o -{flags}").split(' ')).stdin(fs::File::open(folder.path().join("in")).unwrap());
+        assert_eq!(command.current_dir(&folder).output().unwrap().stdout, output(BLUR, "", name));
+    }
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn passes_within_a_pipeline_are_printed_and_timed() {
+    let folder = folder_with(BLUR);
+    let said = |flags| tepui(folder.path(), &format!("opt in -o out --freeze-specs --passes optimize {flags}")).2;
+    let printed = said("--print-after inline,unroll");
+    let headings: Vec<&str> = printed.lines().filter(|line| line.starts_with("; after")).collect();
+    assert_eq!(headings[..3], ["; after inline: changed", "; after unroll: changed", "; after unroll: unchanged"]);
+    assert_eq!(
+        output(said("--print-after optimize").as_bytes(), "", "out.tir"),
+        output(BLUR, "--freeze-specs --passes optimize", "out.tir")
+    );
+    assert!(said("--print-after narrow").contains("narrow did not run"));
+    let times = said("--time-passes --target gen12");
+    for end in [" inline", " vars-to-ssa, fold, dce", " narrow", " in all"] {
+        let line = times.lines().find(|line| line.ends_with(end)).expect(end);
+        assert!(line.split_whitespace().next().unwrap().parse::<f64>().is_ok(), "{times}");
+    }
+}
+
+#[test]
+fn each_listed_pass_runs() {
+    let (status, list, _) = tepui(Path::new("."), "passes");
+    let names: Vec<&str> = list.lines().map(|line| line.split_once("  ").unwrap().0).collect();
+    assert!(status == 0 && names.len() == tepui::Pass::ALL.len());
+    output(BLUR, &format!("--passes {}", names.join(",")), "out.spv");
+}
+
+#[test]
+fn each_subcommand_has_an_example_that_is_right_usage() {
+    let (folder, help) = (folder_with(BLUR), tepui(Path::new("."), "--help").1);
+    let list = help.split_once("Commands:\n").unwrap().1.split_once("\n\n").unwrap().0;
+    for name in list.lines().map(|line| line.split_whitespace().next().unwrap()).filter(|&name| name != "help") {
+        let help = tepui(folder.path(), &format!("{name} --help")).1;
+        let examples = help.split_once("\nExample").expect(name).1.lines().skip(1);
+        for example in examples.map(|line| line.trim().strip_prefix("tepui ").unwrap()) {
+            assert!(
+                example.starts_with(name) && tepui(folder.path(), example.split(" <").next().unwrap()).0 != 2,
+                "{example}"
+            );
+        }
+    }
+}
+
+#[test]
+fn any_field_of_a_target_can_be_changed() {
+    let text =
+        b"tir 1\nspirv 1.3\nOpCapability Shader\nOpMemoryModel Logical GLSL450\nOpEntryPoint Vertex @main \"main\"
+        @size: u32*Input = OpVariable Input !BuiltIn SubgroupSize\n@out: u32[20]*Output = OpVariable Output !Location 0
+        function @main() -> void {\nentry:\n%size: u32 = load @size\n%wide: u64 = uconvert %size
+        %i: u64 = udiv %wide, u64(3)\n%to: u32*Output = access @out, %i\nstore %to, %size\nreturn\n}";
+    let found = |flags: &str| {
+        let text = String::from_utf8(output(text, &format!("--passes optimize {flags}"), "out.tir")).unwrap();
+        (text.matches("store").count(), text.contains("u64 = udiv"))
+    };
+    assert_eq!(found("--target generic"), (1, true));
+    assert_eq!(found("--target gen9"), (9, true));
+    assert_eq!(found("--target gen12 --subgroup-sizes 8,16"), (4, false));
+    assert_eq!(found("--target gen12 --direct-output-stages none --has-int64 true"), (1, true));
+    assert_eq!(found("--direct-output-stages fragment,vertex --has-int64 false"), (20, false));
+    for flags in ["--subgroup-sizes 16,8", "--subgroup-sizes 0", "--max-workgroups 1,2", "--direct-input-stages pixel"]
+    {
+        assert_eq!(tepui(Path::new("."), &format!("opt in -o out {flags}")).0, 2, "{flags}");
+    }
+}

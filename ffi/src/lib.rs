@@ -15,6 +15,8 @@ mod context;
 
 mod module;
 
+mod target;
+
 mod analysis;
 
 mod cfg;
@@ -22,6 +24,9 @@ mod dominators;
 
 #[cfg(feature = "interp")]
 mod interpreter;
+
+#[cfg(feature = "resolve-map")]
+mod resolve_map;
 
 mod allocator;
 mod handles;

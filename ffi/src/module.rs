@@ -2,10 +2,10 @@
 
 use core::ffi::c_char;
 
-use tepui::{Entry, Module, Number, Options, Pass};
+use tepui::{Entry, Module, Number, Pass};
 
 use crate::context::{State, call, tepui_context};
-use crate::pointers::{self, Growable, Out, set_unless_zero};
+use crate::pointers::{self, Growable, Out};
 use crate::status::*;
 
 /// A shader, a kernel or a library. Its fields mean nothing to the caller.
@@ -31,7 +31,7 @@ impl State {
     }
 
     /// A module to change. Its analyses borrow it, so they go first.
-    fn module_mut(&mut self, handle: tepui_module) -> Result<&mut Module<'static>> {
+    pub fn module_mut(&mut self, handle: tepui_module) -> Result<&mut Module<'static>> {
         self.module(handle)?;
         self.analyses.remove_where(|analysis| analysis.module == handle);
         self.modules.get_mut(handle.key())
@@ -169,59 +169,22 @@ pub unsafe extern "C" fn tepui_module_freeze_specializations(
     unsafe { call(context, |state| Ok(state.module_mut(module)?.freeze_specializations()?)) }
 }
 
-/// Limits for the passes that make code larger.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct tepui_pass_options {
-    /// `sizeof(tepui_pass_options)`.
-    pub size: usize,
-    /// The most trips of a loop that is unrolled without a hint. The default is 32.
-    pub unroll_trips: u32,
-    /// The most that such a loop's instructions times its trips may come to. The default is 832.
-    pub unroll_cost: u32,
-    /// The storage classes whose indirect indices are lowered: bit n stands for the class that SPIR-V numbers n.
-    /// The default is Private and Function.
-    pub indirect_storage: u64,
-    /// The most elements that the indirect indices of a lowered access may choose from. The default is 16, and 1
-    /// all but turns lowering off.
-    pub indirect_elements: u32,
-    /// Zero.
-    pub reserved: u32,
-}
-
-// SAFETY: it holds only numbers.
-unsafe impl Growable for tepui_pass_options {}
-
-impl tepui_pass_options {
-    fn over_defaults(self) -> Result<Options> {
-        pointers::check_reserved(self.reserved)?;
-        let mut options = Options::default();
-        set_unless_zero(&mut options.unroll_trips, self.unroll_trips);
-        set_unless_zero(&mut options.unroll_cost, self.unroll_cost);
-        set_unless_zero(&mut options.indirect_storage, self.indirect_storage);
-        set_unless_zero(&mut options.indirect_elements, self.indirect_elements);
-        Ok(options)
-    }
-}
-
 /// Runs a pass or a pipeline by the name that `tepui opt --passes` takes, such as "prepare".
 ///
-/// `options` and `changed` may be null. The module's analyses go stale. If the pass itself fails, the module can
+/// `changed` may be null. The module's analyses go stale. If the pass itself fails, the module can
 /// only be destroyed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tepui_module_run_pass(
     context: *mut tepui_context,
     module: tepui_module,
     name: *const c_char,
-    options: *const tepui_pass_options,
     changed: *mut bool,
 ) -> tepui_status {
     // SAFETY: the pointers are as the header says.
     unsafe {
         call(context, |state| {
             let pass = Pass::named(pointers::string(name)?).ok_or(Failure::argument("no pass has that name"))?;
-            let options = pointers::options(options)?.over_defaults()?;
-            let has_changed = state.module_mut(module)?.run_with(pass, &options)?;
+            let has_changed = state.module_mut(module)?.run(pass)?;
             Out::new(changed).into_iter().for_each(|out| out.set(has_changed));
             Ok(())
         })

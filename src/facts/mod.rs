@@ -3,6 +3,7 @@
 mod divergence;
 mod indices;
 mod loops;
+mod multiplies;
 mod options;
 mod questions;
 mod range;

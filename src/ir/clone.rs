@@ -69,6 +69,7 @@ impl<'a> Module<'a> {
         order.retain(|&value| old.function(value).is_none());
         order.extend(self.function_ids().map(|id| self.functions[id].global))?;
         let mut copy = Module::in_region(arena, region, self.version, self.generator);
+        copy.target = self.target;
         let mut copier = Copier {
             old,
             new: &mut copy.globals,

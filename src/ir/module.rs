@@ -7,6 +7,7 @@ use crate::error::{Error, Place, Result};
 use crate::mem::{Arena, Handle, Region, Table, Vec, handle};
 use crate::op::InstructionSet;
 use crate::op::spv::{capability, debug, decoration, execution_mode, opcode};
+use crate::target::{Target, stage};
 
 handle! {
     /// A function, numbered within its module.
@@ -59,6 +60,7 @@ pub struct Module<'a> {
     pub(crate) directives: Vec<'a, Directive>,
     pub(crate) globals: Globals<'a>,
     pub(crate) functions: Table<'a, FunctionId, Function<'a>>,
+    pub(crate) target: Target,
     /// A pass failed halfway.
     is_spoilt: bool,
 }
@@ -73,7 +75,17 @@ impl<'a> Module<'a> {
 
     pub(super) fn in_region(arena: &'a Arena<'a>, region: Region<'a>, version: u32, generator: u32) -> Self {
         let (directives, globals, functions) = (Vec::new(region), Globals::new(region), Table::new(region));
-        Self { arena, version, generator, directives, globals, functions, is_spoilt: false }
+        Self { arena, version, generator, directives, globals, functions, target: Target::GENERIC, is_spoilt: false }
+    }
+
+    /// The hardware that passes and analyses assume.
+    pub fn target(&self) -> &Target {
+        &self.target
+    }
+
+    /// Says what hardware the later passes and analyses are for. Clones keep it, but SPIR-V and text IR do not.
+    pub fn set_target(&mut self, target: &Target) -> Result {
+        target.check().map(|()| self.target = *target)
     }
 
     /// Adds a directive that the verifier accepts, and notes what it means for the passes.
@@ -122,6 +134,23 @@ impl<'a> Module<'a> {
     pub(crate) fn entry_points(&self) -> impl Iterator<Item = &[Value]> {
         let entry_points = self.directives.iter().filter(|directive| directive.opcode == opcode::ENTRY_POINT);
         entry_points.map(|directive| self.globals.list(directive.operands))
+    }
+
+    /// Whether a function is known to run in none but these stages.
+    pub(crate) fn runs_only_in(&self, function: &Function, stages: u32) -> bool {
+        let is_among =
+            |operands: &[Value]| stage::of(self.globals.word(operands[0])).is_some_and(|it| it & stages != 0);
+        let own = || self.entry_points().filter(|operands| operands[1] == function.global);
+        // Nothing calls a shader's entry point. Any other function may serve them all, or another module.
+        match stages {
+            0 => false,
+            _ if own().next().is_some() => own().all(is_among),
+            _ => {
+                !self.has_capability(capability::LINKAGE)
+                    && self.entry_points().next().is_some()
+                    && self.entry_points().all(is_among)
+            }
+        }
     }
 
     pub(crate) fn has_capability(&self, capability: u32) -> bool {

@@ -164,6 +164,7 @@ pub(crate) mod capability {
 pub(crate) mod storage {
     pub const UNIFORM_CONSTANT: u32 = 0;
     pub const INPUT: u32 = 1;
+    pub const OUTPUT: u32 = 3;
     pub const PRIVATE: u32 = 6;
     pub const FUNCTION: u32 = 7;
     pub const STORAGE_BUFFER: u32 = 12;

@@ -8,7 +8,6 @@
 //! covers only the elements that the index's range allows. An index into an array of unknown length stays as it is.
 //! Keeps structure. `vars-to-ssa` can then promote the array.
 
-use super::Options;
 use super::budget::Budget;
 use crate::analysis::Analysis;
 use crate::error::Result;
@@ -16,7 +15,7 @@ use crate::graph::Block;
 use crate::ir::{Builder, Function, FunctionId, FunctionSsa, GlobalFlags, Globals, List, Module, Node, Type, Value};
 use crate::mem::{Region, Stack, Vec};
 use crate::op::Op;
-use crate::op::spv::opcode;
+use crate::op::spv::{opcode, storage};
 
 /// The most indices, and access chains, that lead to what is lowered.
 const DEEPEST_PATH: usize = 32;
@@ -43,10 +42,10 @@ struct Plan<'s> {
     steps: Vec<'s, Step>,
 }
 
-pub(super) fn run(module: &mut Module, options: &Options, budget: &mut Budget) -> Result<bool> {
+pub(super) fn run(module: &mut Module, budget: &mut Budget) -> Result<bool> {
     let mut changed = false;
     for id in module.functions.keys() {
-        let mut plan = find_accesses(&module.globals, &module.functions[id], options, module.arena.scratch())?;
+        let mut plan = find_accesses(module, &module.functions[id])?;
         if !plan.accesses.is_empty() {
             narrow(module, id, &mut plan, budget)?;
             changed |= !plan.accesses.is_empty();
@@ -56,18 +55,21 @@ pub(super) fn run(module: &mut Module, options: &Options, budget: &mut Budget) -
     Ok(changed)
 }
 
-fn find_accesses<'s>(
-    globals: &Globals,
-    function: &Function,
-    options: &Options,
-    scratch: Region<'s>,
-) -> Result<Plan<'s>> {
+fn find_accesses<'s>(module: &Module<'s>, function: &Function) -> Result<Plan<'s>> {
+    let (globals, target, scratch) = (&module.globals, &module.target, module.arena.scratch());
+    let [has_direct_inputs, has_direct_outputs] =
+        [target.direct_input_stages, target.direct_output_stages].map(|stages| module.runs_only_in(function, stages));
     let mut plan = Plan { accesses: Vec::new(scratch), steps: Vec::new(scratch) };
     for instruction in function.all_instructions().filter(|&value| matches!(function[value].op, Op::Load | Op::Store)) {
         let pointer = function.operands(instruction)[0];
         let class = globals.storage_class(function.type_of(globals, pointer)).unwrap_or(u32::MAX);
-        let is_wanted = options.indirect_storage.checked_shr(class).is_some_and(|classes| classes & 1 != 0);
-        if !is_wanted || globals.has(function[instruction].ty, GlobalFlags::UNMERGEABLE | GlobalFlags::STORAGE_ONLY) {
+        let most_choices = match class {
+            storage::INPUT if has_direct_inputs => u32::MAX,
+            storage::OUTPUT if has_direct_outputs => u32::MAX,
+            _ if target.indirect_storage.unbounded_shr(class) & 1 != 0 => target.indirect_elements,
+            _ => continue,
+        };
+        if globals.has(function[instruction].ty, GlobalFlags::UNMERGEABLE | GlobalFlags::STORAGE_ONLY) {
             continue;
         }
         let Some((base, indices)) = path_to(globals, function, pointer) else { continue };
@@ -82,7 +84,7 @@ fn find_accesses<'s>(
             plan.steps.push(Step { index, elements: length.map(|length| (0, length.saturating_sub(1) as u32)) })?;
             ty = globals.member(whole, globals.bits(index).unwrap_or(0));
         }
-        if choices.is_some_and(|choices| choices <= options.indirect_elements.into()) {
+        if choices.is_some_and(|choices| choices <= most_choices.into()) {
             plan.accesses.push(Access {
                 instruction,
                 base,

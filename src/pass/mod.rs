@@ -11,7 +11,8 @@ mod inline;
 mod legalize;
 mod lower_indices;
 mod lower_returns;
-mod options;
+mod narrow;
+mod pipelines;
 mod privates;
 mod repair;
 mod simplify;
@@ -22,83 +23,56 @@ mod variables;
 mod wrap_kills;
 
 use budget::Budget;
-pub use options::Options;
 pub use specialize::Number;
 
 use crate::error::{Place, Result};
 use crate::ir::{Function, FunctionId, Globals, Module};
 use crate::mem::Region;
 
-/// A pass, or a pipeline of them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Pass {
-    /// Changes nothing.
-    None,
-    /// Turns the control flow of each function that is not structured into ifs, switches and loops.
-    Structurize,
-    /// The main pipeline: structurize, lower returns, inline, variables to SSA, fold, remove dead code.
-    Prepare,
-    /// Leaves each function with at most one return, at its end. It structurizes first where it must.
-    LowerReturns,
-    /// Inlines the calls of the entry points, and removes the functions that are then unused.
-    Inline,
-    /// Turns local variables, or the parts of them that nothing may alias, into SSA values.
-    VariablesToSsa,
-    /// Folds constants and constant branches, and propagates copies.
-    Fold,
-    /// Removes instructions, functions and declarations that nothing needs.
-    DeadCode,
-    /// Unrolls the loops whose trip count is known or bounded, within the limits of [`Options`].
-    Unroll,
-    /// Turns loads and stores with indirect indices into trees of ifs, where [`Options`] says so.
-    LowerIndices,
-    /// Replaces an instruction by an equal one that dominates it.
-    CommonSubexpressions,
-    /// `Prepare`, then until nothing changes: unroll, lower indices, fold by ranges, and remove common subexpressions
-    /// and dead code.
-    Optimize,
-    /// Folds the comparisons and branches that ranges decide, and drops a min, max, clamp, abs or mask that does nothing.
-    FoldRanges,
+macro_rules! passes {
+    ($($pass:ident $name:literal $summary:literal;)*) => {
+        /// A pass, or a pipeline of them.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum Pass {
+            $(#[doc = $summary] $pass,)*
+        }
+
+        impl Pass {
+            /// Every pipeline and pass.
+            pub const ALL: &'static [Pass] = &[$(Self::$pass,)*];
+
+            /// Its name on the command line and in C.
+            pub fn name(self) -> &'static str {
+                [$($name,)*][self as usize]
+            }
+
+            /// What it does, in a line of English.
+            pub fn summary(self) -> &'static str {
+                [$($summary,)*][self as usize]
+            }
+        }
+    };
+}
+
+passes! {
+    None "none" "Changes nothing";
+    Structurize "structurize" "Turns control flow that is not structured into ifs, switches and loops";
+    Prepare "prepare" "The main pipeline: structurize, lower-returns, inline, vars-to-ssa, fold and dce";
+    Optimize "optimize" "Runs prepare, and then the passes below until nothing changes";
+    LowerReturns "lower-returns" "Leaves each function with at most one return, at its end";
+    Inline "inline" "Inlines the calls of the entry points, and removes the functions that are then unused";
+    VariablesToSsa "vars-to-ssa" "Turns local variables, or the parts of them that nothing may alias, into SSA values";
+    Fold "fold" "Folds constants and constant branches, and propagates copies";
+    DeadCode "dce" "Removes instructions, functions and declarations that nothing needs";
+    Unroll "unroll" "Unrolls the loops whose trip count is known or bounded, within the target's limits";
+    LowerIndices "lower-indices" "Turns indirect indices into trees of ifs, where the target says so";
+    CommonSubexpressions "cse" "Replaces an instruction by an equal one that dominates it";
+    FoldRanges "fold-ranges" "Folds what ranges decide, and drops a min, max, clamp, abs or mask that does nothing";
+    Narrow "narrow" "Does 64-bit integer arithmetic in 32 bits, where that is proved to give the same";
 }
 
 impl Pass {
-    /// Every pass and pipeline.
-    pub const ALL: &'static [Pass] = &[
-        Self::None,
-        Self::Structurize,
-        Self::Prepare,
-        Self::LowerReturns,
-        Self::Inline,
-        Self::VariablesToSsa,
-        Self::Fold,
-        Self::DeadCode,
-        Self::Unroll,
-        Self::LowerIndices,
-        Self::CommonSubexpressions,
-        Self::Optimize,
-        Self::FoldRanges,
-    ];
-
-    /// Its name on the command line and in C.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::None => "none",
-            Self::Structurize => "structurize",
-            Self::Prepare => "prepare",
-            Self::LowerReturns => "lower-returns",
-            Self::Inline => "inline",
-            Self::VariablesToSsa => "vars-to-ssa",
-            Self::Fold => "fold",
-            Self::DeadCode => "dce",
-            Self::Unroll => "unroll",
-            Self::LowerIndices => "lower-indices",
-            Self::CommonSubexpressions => "cse",
-            Self::Optimize => "optimize",
-            Self::FoldRanges => "fold-ranges",
-        }
-    }
-
     /// The pass that has this name.
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|pass| pass.name() == name)
@@ -108,28 +82,32 @@ impl Pass {
 impl<'a> Module<'a> {
     /// Runs a pass, and returns whether it changed any code. If it fails, the module refuses further use.
     pub fn run(&mut self, pass: Pass) -> Result<bool> {
-        self.run_with(pass, &Options::default())
+        self.run_watched(pass, |_, _, _| ())
     }
 
-    /// As [`Self::run`], with other options than the default.
-    pub fn run_with(&mut self, pass: Pass, options: &Options) -> Result<bool> {
+    /// As [`Self::run`], and calls `watch` after each step with the module, the passes that the step stands for, and
+    /// whether it changed any code. Passes that take turns on each function are one step. The last call is for `pass`
+    /// as a whole.
+    pub fn run_watched(&mut self, pass: Pass, mut watch: impl FnMut(&Module, &[Pass], bool)) -> Result<bool> {
         self.change(|module| {
             let changed = match pass {
-                Pass::None => return Ok(false),
+                Pass::None => false,
                 Pass::Structurize => module.on_each_function(structurize::run)?,
-                Pass::Prepare => prepare(module)?,
+                Pass::Prepare => pipelines::prepare(module, &mut watch)?,
+                Pass::Optimize => pipelines::optimize(module, &mut watch)?,
                 Pass::LowerReturns => module.on_each_function(lower_returns::run)?,
                 Pass::Inline => inline::run(module)?,
                 Pass::VariablesToSsa => variables::run(module)?,
                 Pass::Fold => specialize::fold_declarations(module)? | module.on_each_function(fold::run)?,
                 Pass::DeadCode => dead_code::run(module)?,
-                Pass::Unroll => unroll::run(module, options, &mut Budget::new(module))?,
-                Pass::LowerIndices => lower_indices::run(module, options, &mut Budget::new(module))?,
+                Pass::Unroll => unroll::run(module, &mut Budget::new(module))?,
+                Pass::LowerIndices => lower_indices::run(module, &mut Budget::new(module))?,
                 Pass::CommonSubexpressions => module.on_each_function(cse::run)?,
-                Pass::Optimize => optimize(module, options)?,
                 Pass::FoldRanges => fold_ranges::run(module)?,
-            } | legalize::run(module)?;
+                Pass::Narrow => narrow::run(module)?,
+            } | (pass != Pass::None && legalize::run(module)?);
             debug_assert_eq!(module.verify().err().filter(|error| error.kind() == crate::ErrorKind::Invalid), None);
+            watch(module, &[pass], changed);
             Ok(changed)
         })
     }
@@ -154,31 +132,4 @@ impl<'a> Module<'a> {
         }
         Ok(changed)
     }
-}
-
-fn prepare(module: &mut Module) -> Result<bool> {
-    Ok(specialize::fold_declarations(module)?
-        | module.on_each_function(lower_returns::run)?
-        | inline::run(module)?
-        | simplify::run(module)?
-        | module.remove_unused_functions()?
-        | dead_code::remove_declarations(module)?)
-}
-
-/// Real code settles in two or three rounds. The bound keeps the cost linear.
-const MOST_ROUNDS: usize = 12;
-
-fn optimize(module: &mut Module, options: &Options) -> Result<bool> {
-    let mut changed = prepare(module)?;
-    let mut budget = Budget::new(module);
-    for _ in 0..MOST_ROUNDS {
-        // Indices wait for unrolling, which makes many of them constant.
-        let has_grown = unroll::run(module, options, &mut budget)? || lower_indices::run(module, options, &mut budget)?;
-        let has_shrunk = simplify::run(module)? | module.on_each_function(cse::run)? | fold_ranges::run(module)?;
-        if !has_grown && !has_shrunk {
-            break;
-        }
-        changed = true;
-    }
-    Ok(changed | dead_code::run(module)?)
 }

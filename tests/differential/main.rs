@@ -8,16 +8,19 @@
 
 mod assembler;
 mod choices;
+#[path = "../common/mod.rs"]
+mod common;
 mod program;
 mod statements;
 mod values;
+mod wide;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::panic::catch_unwind;
 use std::path::Path;
 
-use tepui::{Arena, Buffer, Entry, Module, Options, Pass, RunOptions};
+use tepui::{Arena, Buffer, Entry, Module, Pass, RunOptions, Target};
 
 use choices::Choices;
 use program::{INPUT_WORDS, INVOCATIONS, Program, Style, generate};
@@ -37,6 +40,25 @@ fn sequences_of_passes_keep_the_meaning() {
         let mut choices = Choices::new(!seed, &BTreeSet::new());
         try_program(seed, &[(0..2 + choices.below(7)).map(|_| choices.pick(Pass::ALL)).collect()]);
     }
+}
+
+#[test]
+fn narrowing_keeps_the_meaning_at_the_edges_of_32_bits() {
+    let is_narrowed = |&seed: &u64| {
+        let (text, arena) = (wide::generate(seed), Arena::on_heap());
+        let mut module = Module::parse(&arena, text.as_bytes(), Entry::All).unwrap();
+        let expected = outputs(&module, seed, RUNS).unwrap_or_else(|why| panic!("seed {seed}: {why}\n{text}"));
+        module.set_target(&Target::GEN12).unwrap();
+        let changes = [Pass::Narrow, Pass::Optimize].map(|pass| {
+            let has_changed = module.run(pass).unwrap();
+            let checked = gives(&module, seed, &expected).and_then(|()| through_spirv(&module, seed, &expected[..1]));
+            checked.unwrap_or_else(|why| panic!("seed {seed}, after {}: {why}\n{text}", pass.name()));
+            has_changed
+        });
+        changes[0]
+    };
+    let seeds = seeds(0, 1000);
+    assert!(seeds.clone().filter(is_narrowed).count() * 2 > seeds.count());
 }
 
 /// Programs whose output were always the same would let any pass through.
@@ -100,11 +122,12 @@ fn first_failure(program: &Program, seed: u64, pipelines: &[Vec<Pass>]) -> Optio
 fn compare(program: &Program, seed: u64, passes: &[Pass], expected: &[Output]) -> Result<(), String> {
     let arena = Arena::on_heap();
     let mut module = read(&arena, &program.words)?;
+    module.set_target(&target(seed)).map_err(|error| error.to_string())?;
     let mut must_be_writable = program.style != Style::Unstructured;
     let mut last_text = print(&module)?;
     for &pass in passes {
         let blame = |what: &'static str| move |why: String| format!("{what} {}: {why}", pass.name());
-        let mut done = module.run_with(pass, &options(seed)).and_then(|_| module.verify());
+        let mut done = module.run(pass).and_then(|_| module.verify());
         if seed.is_multiple_of(5) {
             done = done.and_then(|()| module.compact());
         }
@@ -130,12 +153,12 @@ fn compare(program: &Program, seed: u64, passes: &[Pass], expected: &[Output]) -
 }
 
 /// Random loops are often too large to be unrolled by default.
-fn options(seed: u64) -> Options {
-    let mut options = Options::default();
+fn target(seed: u64) -> Target {
+    let mut target = if seed.is_multiple_of(3) { Target::GENERIC } else { Target::GEN12 };
     if !seed.is_multiple_of(2) {
-        options.unroll_cost *= 8;
+        target.unroll_cost *= 8;
     }
-    options
+    target
 }
 
 fn through_text(text: &str, seed: u64, expected: &[Output]) -> Result<(), String> {
@@ -234,7 +257,7 @@ fn report(seed: u64, mut passes: Vec<Pass>) -> String {
         "seed {seed}, --passes {}: {}\n{:?}\n--input 0:0={}\n{}",
         names.join(","),
         failure(&program, &passes).unwrap_or_default(),
-        options(seed),
+        target(seed),
         inputs.join("\n--input 0:0="),
         text.unwrap_or_else(|why| why),
     )

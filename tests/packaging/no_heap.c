@@ -29,7 +29,7 @@ int main(void)
     assert(tepui_context_create(NULL, &context) == TEPUI_ERROR_UNSUPPORTED);
     assert(tepui_context_create(&options, &context) == TEPUI_OK);
     assert(tepui_module_read(context, words, count, NULL, &module) == TEPUI_OK);
-    assert(tepui_module_run_pass(context, module, "prepare", NULL, NULL) == TEPUI_OK);
+    assert(tepui_module_run_pass(context, module, "prepare", NULL) == TEPUI_OK);
     assert(held > tepui_context_peak_memory(context));
     tepui_context_destroy(context);
     assert(held == 0);

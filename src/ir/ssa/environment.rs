@@ -1,10 +1,11 @@
-//! What a function's entry point says about how it runs: the float controls, and the bounds of built-ins.
+//! What a function's entry point and the target say about how it runs: the float controls, and the bounds of built-ins.
 
 use super::FunctionSsa;
 use crate::analysis::{Definition, FloatMode, IntRange, Lane, Range, Term};
 use crate::ir::{Directive, Flags, Function, Node, Value};
 use crate::op::spv::{built_in, capability, decoration, execution_mode, opcode};
 use crate::op::{Kind, Rounding, Scalar};
+use crate::target::{MOST_SHADER_LANES, limit, stage};
 
 /// The built-ins that have a value of their own, with up to three integers in it.
 pub(super) const BUILT_INS: [u32; 10] = [
@@ -19,9 +20,6 @@ pub(super) const BUILT_INS: [u32; 10] = [
     built_in::SUBGROUP_ID,
     built_in::SUBGROUP_LOCAL_INVOCATION_ID,
 ];
-
-/// Vulkan's subgroup masks have 128 bits. OpenCL sets no such limit.
-const MOST_SUBGROUP_SIZE: u64 = 128;
 
 /// In each dimension where it is known before specialization.
 pub(super) type WorkgroupSize = [Option<u64>; 3];
@@ -68,16 +66,27 @@ impl FunctionSsa<'_> {
     }
 
     fn built_in_range(&self, built_in: u32, component: u8, scalar: Scalar) -> Option<Range> {
-        let size = || self.workgroup_size()[usize::from(component)];
-        let invocations = || self.workgroup_size().iter().try_fold(1u64, |product, &size| product.checked_mul(size?));
-        let most_lanes = Some(MOST_SUBGROUP_SIZE).filter(|_| !self.globals.traits.is_kernel);
+        let (target, is_kernel) = (&self.module.target, self.globals.traits.is_kernel);
+        let size = || self.workgroup_size()[usize::from(component)].or(limit(target.max_invocations));
+        let declared = || self.workgroup_size().iter().try_fold(1u64, |product, &size| product.checked_mul(size?));
+        let invocations = || declared().or(limit(target.max_invocations));
+        let lanes = || limit(target.max_subgroup_size).or((!is_kernel).then_some(MOST_SHADER_LANES));
+        let workgroups = || {
+            limit(target.max_workgroups[usize::from(component)])
+                .filter(|_| self.module.runs_only_in(self.function, stage::COMPUTE))
+        };
         let (least, most) = match built_in {
-            built_in::WORKGROUP_SIZE if self.globals.traits.is_kernel => (1, size()?),
+            built_in::WORKGROUP_SIZE if is_kernel => (1, size()?),
             built_in::LOCAL_INVOCATION_ID => (0, size()? - 1),
+            // Any subgroup may be partly filled, so the least size says nothing of their number.
             built_in::LOCAL_INVOCATION_INDEX | built_in::SUBGROUP_ID => (0, invocations()? - 1),
             built_in::NUM_SUBGROUPS => (1, invocations()?),
-            built_in::SUBGROUP_SIZE => (1, most_lanes?),
-            built_in::SUBGROUP_LOCAL_INVOCATION_ID => (0, most_lanes? - 1),
+            // A kernel is told how many invocations its subgroup has, and a shader how many it has room for.
+            built_in::SUBGROUP_SIZE => (if is_kernel { 1 } else { target.min_subgroup_size.max(1).into() }, lanes()?),
+            built_in::SUBGROUP_LOCAL_INVOCATION_ID => (0, lanes()? - 1),
+            built_in::NUM_WORKGROUPS => (1, workgroups()?),
+            built_in::WORKGROUP_ID => (0, workgroups()? - 1),
+            built_in::GLOBAL_INVOCATION_ID => (0, workgroups()?.checked_mul(size()?)? - 1),
             _ => return None,
         };
         Some(Range::Int(IntRange::between(scalar.bits, least, most.into())))

@@ -7,7 +7,6 @@ use crate::ir::{Function, FunctionId, FunctionSsa, Globals, List, Module, Value}
 use crate::mem::{Region, Table, Vec};
 use crate::op::Op;
 use crate::op::spv::{loop_control, storage};
-use crate::pass::Options;
 use crate::pass::budget::Budget;
 
 /// What the `Unroll` hint raises the limits to, at least.
@@ -44,12 +43,7 @@ pub(super) struct Choices<'s> {
     pub exits: Vec<'s, Exit>,
 }
 
-pub(super) fn choose<'s>(
-    module: &Module<'s>,
-    id: FunctionId,
-    options: &Options,
-    budget: &mut Budget,
-) -> Result<Choices<'s>> {
+pub(super) fn choose<'s>(module: &Module<'s>, id: FunctionId, budget: &mut Budget) -> Result<Choices<'s>> {
     let (globals, function, scratch) = (&module.globals, &module.functions[id], module.arena.scratch());
     let headers = function.layout.iter().filter(|&&block| function[block].is_loop_header());
     let (count, exits) =
@@ -76,7 +70,8 @@ pub(super) fn choose<'s>(
             None if !function[data.continue_target].is_reachable => (0, false),
             _ => continue,
         };
-        let (mut most_trips, mut most_cost) = (u64::from(options.unroll_trips), u64::from(options.unroll_cost));
+        let (mut most_trips, mut most_cost) =
+            (u64::from(module.target.unroll_trips), u64::from(module.target.unroll_cost));
         if hints & loop_control::UNROLL != 0 {
             (most_trips, most_cost) = (most_trips.max(HINTED_TRIPS), most_cost.max(HINTED_COST));
         }

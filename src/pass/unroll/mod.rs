@@ -17,7 +17,7 @@ use choose::Choices;
 
 use super::budget::Budget;
 use super::gather::{self, Goal};
-use super::{Options, fold, structurize};
+use super::{fold, structurize};
 use crate::error::Result;
 use crate::graph::Block;
 use crate::ir::{Function, Globals, Module};
@@ -27,11 +27,11 @@ use crate::op::Op;
 /// A round takes one level of a nest, and the budgets of the inner levels multiply.
 const MOST_ROUNDS: usize = 8;
 
-pub(super) fn run(module: &mut Module, options: &Options, budget: &mut Budget) -> Result<bool> {
+pub(super) fn run(module: &mut Module, budget: &mut Budget) -> Result<bool> {
     let mut changed = module.on_each_function(structurize::run)?;
     for id in module.functions.keys() {
         for _ in 0..MOST_ROUNDS {
-            let choices = choose::choose(module, id, options, budget)?;
+            let choices = choose::choose(module, id, budget)?;
             if choices.loops.is_empty() {
                 break;
             }

@@ -1,0 +1,185 @@
+//! The resolve map of a depth surface. It lives in the caller's memory, and has no context.
+
+use core::ffi::c_void;
+use core::mem::MaybeUninit;
+use core::ops::Range;
+
+use tepui::{PendingSlice, Resolve, ResolveMap};
+
+use crate::pointers::{self, Out};
+use crate::status::*;
+
+/// For each (mip level, layer) slice of a depth surface, the operation that is pending.
+///
+/// It lives in the caller's memory, which must not move, and needs no context and no destroying. A slice or a range
+/// that the surface lacks gives `TEPUI_ERROR_ARGUMENT`. Any number of threads may read a map that none changes.
+pub struct tepui_resolve_map(ResolveMap<'static>);
+
+/// One of the `TEPUI_RESOLVE_` operations.
+pub type tepui_resolve = u32;
+
+/// Nothing is pending.
+pub const TEPUI_RESOLVE_NONE: tepui_resolve = 0;
+/// Bring the depth buffer up to date from the HiZ buffer.
+pub const TEPUI_RESOLVE_DEPTH: tepui_resolve = 1;
+/// Bring the HiZ buffer up to date from the depth buffer.
+pub const TEPUI_RESOLVE_HIZ: tepui_resolve = 2;
+/// Clear the depth buffer.
+pub const TEPUI_RESOLVE_DEPTH_CLEAR: tepui_resolve = 3;
+
+/// As a count of levels or layers: all from the first on, like `VK_REMAINING_ARRAY_LAYERS`.
+pub const TEPUI_REMAINING: u32 = 0xFFFF_FFFF;
+
+/// A slice and what is pending on it. Where a search finds none, it is all zeros.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct tepui_pending_slice {
+    pub level: u32,
+    pub layer: u32,
+    pub operation: tepui_resolve,
+}
+
+impl tepui_pending_slice {
+    fn new(found: Option<PendingSlice>) -> Self {
+        found.map_or_else(Self::default, |it| Self { level: it.level, layer: it.layer, operation: it.operation as u32 })
+    }
+}
+
+/// What a map takes besides its slices, however its memory is aligned.
+const OVERHEAD: usize = size_of::<tepui_resolve_map>() + align_of::<tepui_resolve_map>() - 1;
+const BAD_ARGUMENT: Failure = Failure::argument("");
+
+fn status(work: impl FnOnce() -> Result) -> tepui_status {
+    work().map_or_else(Failure::status, |()| TEPUI_OK)
+}
+
+/// Gives the bytes that a map needs: two bits a slice, and a few dozen more.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_resolve_map_size(levels: u32, layers: u32, size: *mut usize) -> tepui_status {
+    status(|| {
+        // SAFETY: the pointer is as the header says.
+        unsafe { Out::new(size) }?.set(ResolveMap::size(levels, layers)? + OVERHEAD);
+        Ok(())
+    })
+}
+
+/// Makes a map with nothing pending in `memory`, which may have any alignment.
+///
+/// With fewer bytes than `tepui_resolve_map_size` gives, the status is `TEPUI_ERROR_OUT_OF_MEMORY`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_resolve_map_create(
+    memory: *mut c_void,
+    size: usize,
+    levels: u32,
+    layers: u32,
+    map: *mut *mut tepui_resolve_map,
+) -> tepui_status {
+    // SAFETY: the pointers are as the header says, and the slices' bytes are set before they are taken for bytes.
+    status(|| unsafe {
+        let (memory, out) = (pointers::array_mut(memory.cast::<MaybeUninit<u8>>(), size)?, Out::new(map)?);
+        let needed = OVERHEAD + ResolveMap::size(levels, layers)?;
+        let memory = memory.get_mut(..needed).ok_or(Failure::Call(TEPUI_ERROR_OUT_OF_MEMORY, ""))?;
+        let (head, rest) = memory.split_at_mut(OVERHEAD);
+        rest.fill(MaybeUninit::new(0));
+        let bytes = core::slice::from_raw_parts_mut(rest.as_mut_ptr().cast(), rest.len());
+        let padding = head.as_ptr().addr().wrapping_neg() % align_of::<tepui_resolve_map>();
+        let place: *mut tepui_resolve_map = head[padding..].as_mut_ptr().cast();
+        place.write(tepui_resolve_map(ResolveMap::new(bytes, levels, layers)?));
+        out.set(place);
+        Ok(())
+    })
+}
+
+/// Makes `operation` the one that is pending on a slice, in place of any other, in constant time.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_resolve_map_set(
+    map: *mut tepui_resolve_map,
+    level: u32,
+    layer: u32,
+    operation: tepui_resolve,
+) -> tepui_status {
+    status(|| {
+        // SAFETY: the map is null or live.
+        let map = &mut unsafe { map.as_mut() }.ok_or(BAD_ARGUMENT)?.0;
+        Ok(match operation {
+            TEPUI_RESOLVE_NONE => map.remove(level, layer),
+            TEPUI_RESOLVE_DEPTH => map.set(level, layer, Resolve::Depth),
+            TEPUI_RESOLVE_HIZ => map.set(level, layer, Resolve::Hiz),
+            TEPUI_RESOLVE_DEPTH_CLEAR => map.set(level, layer, Resolve::DepthClear),
+            _ => return Err(BAD_ARGUMENT),
+        }?)
+    })
+}
+
+/// Gives what is pending on a slice, or `TEPUI_RESOLVE_NONE`, in constant time.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_resolve_map_get(
+    map: *const tepui_resolve_map,
+    level: u32,
+    layer: u32,
+    operation: *mut tepui_resolve,
+) -> tepui_status {
+    status(|| {
+        // SAFETY: the pointers are as the header says.
+        let (map, out) = unsafe { (&map.as_ref().ok_or(BAD_ARGUMENT)?.0, Out::new(operation)?) };
+        out.set(map.get(level, layer)?.map_or(TEPUI_RESOLVE_NONE, |it| it as u32));
+        Ok(())
+    })
+}
+
+/// Leaves nothing pending on a slice, whether or not something was.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_resolve_map_remove(map: *mut tepui_resolve_map, level: u32, layer: u32) -> tepui_status {
+    // SAFETY: the map is null or live.
+    unsafe { tepui_resolve_map_set(map, level, layer, TEPUI_RESOLVE_NONE) }
+}
+
+/// Leaves nothing pending on any slice.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_resolve_map_clear(map: *mut tepui_resolve_map) -> tepui_status {
+    // SAFETY: the map is null or live.
+    status(|| unsafe { map.as_mut() }.ok_or(BAD_ARGUMENT).map(|map| map.0.clear()))
+}
+
+/// Of the pending slices in a range of levels and layers, finds the one with the lowest level, and then the lowest
+/// layer. If there is none, its operation is `TEPUI_RESOLVE_NONE`. A count may be `TEPUI_REMAINING`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_resolve_map_find(
+    map: *const tepui_resolve_map,
+    first_level: u32,
+    level_count: u32,
+    first_layer: u32,
+    layer_count: u32,
+    slice: *mut tepui_pending_slice,
+) -> tepui_status {
+    status(|| {
+        // SAFETY: the pointers are as the header says.
+        let (map, out) = unsafe { (&map.as_ref().ok_or(BAD_ARGUMENT)?.0, Out::new(slice)?) };
+        let levels = range(first_level, level_count, map.levels())?;
+        out.set(tepui_pending_slice::new(map.find(levels, range(first_layer, layer_count, map.layers())?)?));
+        Ok(())
+    })
+}
+
+fn range(first: u32, count: u32, total: u32) -> Result<Range<u32>> {
+    Ok(first..if count == TEPUI_REMAINING { total } else { first.checked_add(count).ok_or(BAD_ARGUMENT)? })
+}
+
+/// Moves `slice` on to the next one that is pending, by level and then by layer. The map may change between calls.
+///
+/// A slice whose operation is `TEPUI_RESOLVE_NONE` stands before the first and after the last, so start from zeros.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_resolve_map_next(
+    map: *const tepui_resolve_map,
+    slice: *mut tepui_pending_slice,
+) -> tepui_status {
+    status(|| {
+        // SAFETY: the pointers are as the header says.
+        let (map, slice) = unsafe { map.as_ref().zip(slice.as_mut()) }.ok_or(BAD_ARGUMENT)?;
+        *slice = tepui_pending_slice::new(match slice.operation {
+            TEPUI_RESOLVE_NONE => map.0.iter().next(),
+            _ => map.0.next_after(slice.level, slice.layer)?,
+        });
+        Ok(())
+    })
+}

@@ -1,0 +1,118 @@
+//! Targets: the presets, and giving one to a module.
+
+use core::ffi::c_char;
+
+use tepui::Target;
+
+use crate::context::{call, tepui_context};
+use crate::module::tepui_module;
+use crate::pointers::{self, Growable, set_unless_zero};
+use crate::status::*;
+
+/// The hardware that a module is compiled for. Fill it in with `tepui_target_get_preset`, and change any field.
+///
+/// A zero field means what "generic" has. The limits on sizes are promises: ranges rest on them, and so does the code
+/// that passes remove.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct tepui_target {
+    /// `sizeof(tepui_target)`.
+    pub size: usize,
+    /// `TEPUI_TARGET_` flags.
+    pub flags: u32,
+    /// The least `SubgroupSize` of a shader. A kernel's last subgroup may be smaller. By default there is no limit.
+    pub min_subgroup_size: u32,
+    /// The most invocations in a subgroup. By default there is no limit but the API's.
+    pub max_subgroup_size: u32,
+    /// The most invocations in a workgroup whose size the module leaves open. By default there is no limit.
+    pub max_invocations: u32,
+    /// In each dimension, the most workgroups that a compute shader is dispatched with, its base included. Kernels,
+    /// task shaders and mesh shaders are not held to it. By default there is no limit.
+    pub max_workgroups: [u32; 3],
+    /// The most trips of a loop that is unrolled without a hint. The default is 32.
+    pub unroll_trips: u32,
+    /// The most that such a loop's instructions times its trips may come to. The default is 832, and 1 all but turns
+    /// unrolling off.
+    pub unroll_cost: u32,
+    /// The storage classes whose indirect indices are lowered if they choose from few elements: bit n stands for the
+    /// class that SPIR-V numbers n. The default is Private and Function.
+    pub indirect_storage: u32,
+    /// The most elements that count as few. The default is 16, and 1 all but turns this lowering off.
+    pub indirect_elements: u32,
+    /// The stages that cannot index their inputs indirectly at any size, as Vulkan's `VkShaderStageFlags`.
+    pub direct_input_stages: u32,
+    /// The same for outputs.
+    pub direct_output_stages: u32,
+    /// Zero.
+    pub reserved: u32,
+}
+
+// SAFETY: it holds only numbers.
+unsafe impl Growable for tepui_target {}
+
+/// 64-bit integers are not native, so "optimize" narrows them.
+pub const TEPUI_TARGET_EMULATES_INT64: u32 = 1;
+
+impl tepui_target {
+    fn new(target: &Target) -> Self {
+        Self {
+            size: size_of::<Self>(),
+            flags: if target.has_int64 { 0 } else { TEPUI_TARGET_EMULATES_INT64 },
+            min_subgroup_size: target.min_subgroup_size,
+            max_subgroup_size: target.max_subgroup_size,
+            max_invocations: target.max_invocations,
+            max_workgroups: target.max_workgroups,
+            unroll_trips: target.unroll_trips,
+            unroll_cost: target.unroll_cost,
+            indirect_storage: target.indirect_storage,
+            indirect_elements: target.indirect_elements,
+            direct_input_stages: target.direct_input_stages,
+            direct_output_stages: target.direct_output_stages,
+            reserved: 0,
+        }
+    }
+
+    fn over_defaults(&self) -> Result<Target> {
+        pointers::check_reserved(self.reserved)?;
+        pointers::check_flags(self.flags, TEPUI_TARGET_EMULATES_INT64)?;
+        let mut target = Target::GENERIC;
+        target.has_int64 = self.flags & TEPUI_TARGET_EMULATES_INT64 == 0;
+        (target.min_subgroup_size, target.max_subgroup_size) = (self.min_subgroup_size, self.max_subgroup_size);
+        (target.max_invocations, target.max_workgroups) = (self.max_invocations, self.max_workgroups);
+        set_unless_zero(&mut target.unroll_trips, self.unroll_trips);
+        set_unless_zero(&mut target.unroll_cost, self.unroll_cost);
+        set_unless_zero(&mut target.indirect_storage, self.indirect_storage);
+        set_unless_zero(&mut target.indirect_elements, self.indirect_elements);
+        target.direct_input_stages = self.direct_input_stages;
+        target.direct_output_stages = self.direct_output_stages;
+        Ok(target)
+    }
+}
+
+/// Fills in the preset "generic", "gen9", "gen11", "gen12" or "xe-hpg". Another name gives `TEPUI_ERROR_ARGUMENT`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_target_get_preset(name: *const c_char, target: *mut tepui_target) -> tepui_status {
+    // SAFETY: the pointers are as the header says.
+    let done = unsafe { pointers::string(name) }.and_then(|name| unsafe {
+        pointers::report(target, tepui_target::new(&Target::named(name).ok_or(Failure::argument(""))?))
+    });
+    done.map_or_else(Failure::status, |()| TEPUI_OK)
+}
+
+/// Says what hardware the later passes and analyses of a module, and of its later clones, are for.
+///
+/// Null means "generic", which a new module has. The module's analyses go stale.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_module_set_target(
+    context: *mut tepui_context,
+    module: tepui_module,
+    target: *const tepui_target,
+) -> tepui_status {
+    // SAFETY: the pointers are as the header says.
+    unsafe {
+        call(context, |state| {
+            let target = pointers::options(target)?.over_defaults()?;
+            Ok(state.module_mut(module)?.set_target(&target)?)
+        })
+    }
+}

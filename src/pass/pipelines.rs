@@ -1,0 +1,50 @@
+//! The pipelines. Each tells a watcher of its steps.
+
+use super::budget::Budget;
+use super::{
+    Pass, cse, dead_code, fold_ranges, inline, lower_indices, lower_returns, narrow, simplify, specialize, unroll,
+};
+use crate::error::Result;
+use crate::ir::Module;
+
+/// Real code settles in two or three rounds. The bound keeps the cost linear.
+const MOST_ROUNDS: usize = 12;
+
+const SIMPLIFY: &[Pass] = &[Pass::VariablesToSsa, Pass::Fold, Pass::DeadCode];
+
+pub(super) fn prepare(module: &mut Module, watch: &mut impl FnMut(&Module, &[Pass], bool)) -> Result<bool> {
+    let mut changed = specialize::fold_declarations(module)?;
+    let mut step = |has_changed, passes, module: &Module| {
+        watch(module, passes, has_changed);
+        changed |= has_changed;
+    };
+    step(module.on_each_function(lower_returns::run)?, &[Pass::Structurize, Pass::LowerReturns], module);
+    step(inline::run(module)?, &[Pass::Inline], module);
+    let has_shrunk = simplify::run(module)? | module.remove_unused_functions()?;
+    step(has_shrunk | dead_code::remove_declarations(module)?, SIMPLIFY, module);
+    Ok(changed)
+}
+
+pub(super) fn optimize(module: &mut Module, watch: &mut impl FnMut(&Module, &[Pass], bool)) -> Result<bool> {
+    let mut changed = prepare(module, watch)?;
+    let mut step = |has_changed, passes, module: &Module| {
+        watch(module, passes, has_changed);
+        has_changed
+    };
+    step(changed, &[Pass::Prepare], module);
+    let mut budget = Budget::new(module);
+    for _ in 0..MOST_ROUNDS {
+        // Indices wait for unrolling, which makes many of them constant.
+        let has_grown = step(unroll::run(module, &mut budget)?, &[Pass::Unroll], module)
+            || step(lower_indices::run(module, &mut budget)?, &[Pass::LowerIndices], module);
+        let has_shrunk = step(simplify::run(module)?, SIMPLIFY, module)
+            | step(module.on_each_function(cse::run)?, &[Pass::CommonSubexpressions], module)
+            | step(fold_ranges::run(module)?, &[Pass::FoldRanges], module)
+            | (!module.target.has_int64 && step(narrow::run(module)?, &[Pass::Narrow], module));
+        if !has_grown && !has_shrunk {
+            break;
+        }
+        changed = true;
+    }
+    Ok(changed | step(dead_code::run(module)?, &[Pass::DeadCode], module))
+}

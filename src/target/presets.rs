@@ -1,0 +1,36 @@
+//! Intel's generations, as Mesa 24.1 treats them.
+
+use super::{Target, stage};
+
+impl Target {
+    /// Intel Gen9: Skylake to Comet Lake.
+    pub const GEN9: Self = Self {
+        min_subgroup_size: 8,
+        max_subgroup_size: 32,
+        max_invocations: 1024,
+        max_workgroups: [65_535; 3],
+        direct_input_stages: stage::VERTEX | stage::FRAGMENT,
+        direct_output_stages: stage::VERTEX | stage::TESSELLATION_EVALUATION | stage::GEOMETRY | stage::FRAGMENT,
+        ..Self::GENERIC
+    };
+    /// Intel Gen11: Ice Lake.
+    pub const GEN11: Self = Self { has_int64: false, ..Self::GEN9 };
+    /// Intel Gen12: Tiger Lake to Raptor Lake.
+    pub const GEN12: Self = Self::GEN11;
+    /// Intel Xe-HPG: Arc Alchemist.
+    pub const XE_HPG: Self = Self::GEN12;
+
+    /// Every preset, with its name on the command line and in C.
+    pub const PRESETS: &'static [(&'static str, Self)] = &[
+        ("generic", Self::GENERIC),
+        ("gen9", Self::GEN9),
+        ("gen11", Self::GEN11),
+        ("gen12", Self::GEN12),
+        ("xe-hpg", Self::XE_HPG),
+    ];
+
+    /// The preset that has this name.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::PRESETS.iter().find(|preset| preset.0 == name).map(|preset| preset.1)
+    }
+}
