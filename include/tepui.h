@@ -88,6 +88,127 @@
 #define TEPUI_CFG_BLOCK_SWITCH 1
 
 /**
+ * There is no `TEPUI_STEP_CONTINUE_CONSTRUCT`. A given continue block ends the loop's body instead.
+ */
+#define TEPUI_PLAN_NO_CONTINUE_CONSTRUCTS 1
+
+/**
+ * There is no `TEPUI_STEP_SWITCH`. Each switch becomes a chain of `TEPUI_STEP_IF_EDGE`, with the default last.
+ */
+#define TEPUI_PLAN_NO_SWITCHES 2
+
+/**
+ * The code of `block`, without its terminator. If it has no successors, end it with its return, kill or the like:
+ * control must not run on. Otherwise no other block runs until one of its `EDGE` steps has.
+ */
+#define TEPUI_STEP_BLOCK 0
+
+/**
+ * Edge number `successor` of `block`, to `target`. It runs exactly when that edge is taken, and the next block to
+ * run is `target`. Put the copies for the target's phis here. It builds no jump: any that is needed follows.
+ */
+#define TEPUI_STEP_EDGE 1
+
+/**
+ * Opens an if, whose condition is that `block` takes its edge number `successor`, to `target`. It always has an
+ * `ELSE`. For a two-way branch `successor` is 0, so this is the branch's own condition. For a switch, which gets
+ * here only with `TEPUI_PLAN_NO_SWITCHES`, it is never the default. No code or copy runs between the block and
+ * this step, so the condition can be computed here.
+ */
+#define TEPUI_STEP_IF_EDGE 2
+
+/**
+ * Opens an if, whose condition is that `variable` compares with `value` as `comparison` says. It has no `ELSE`.
+ */
+#define TEPUI_STEP_IF_VARIABLE 3
+
+/**
+ * Ends the then arm of the open if, and begins its else arm.
+ */
+#define TEPUI_STEP_ELSE 4
+
+/**
+ * Closes an if.
+ */
+#define TEPUI_STEP_END_IF 5
+
+/**
+ * Opens the switch that ends `block`, right after that block's step. A `CASE` follows for each of its successors, in
+ * any order. A switch with one successor gets this step only if it has a merge block and heads no loop.
+ */
+#define TEPUI_STEP_SWITCH 6
+
+/**
+ * Begins the arm for edge number `successor` of `block`, to `target`. The arm before it goes to `END_SWITCH`, and
+ * never falls through. Parallel edges have an arm each, and their target then follows the switch, behind a routing
+ * variable. So if several values share a case and its copies, list it as one successor.
+ */
+#define TEPUI_STEP_CASE 7
+
+/**
+ * Closes a switch.
+ */
+#define TEPUI_STEP_END_SWITCH 8
+
+/**
+ * Opens an endless loop. `block` is its header, whose step is next. For a cycle with several entries it is
+ * `TEPUI_NO_BLOCK`, and a `COPY` is next.
+ */
+#define TEPUI_STEP_LOOP 9
+
+/**
+ * Ends the body of the open loop, and begins the code that each `CONTINUE` goes to. That may hold a `BREAK`, but no
+ * `CONTINUE` of this loop. Unless the continue block was given it is one block, with its branch. A loop that has no
+ * such code lacks this step.
+ */
+#define TEPUI_STEP_CONTINUE_CONSTRUCT 10
+
+/**
+ * Closes a loop. Control that gets here goes back to the `LOOP`.
+ */
+#define TEPUI_STEP_END_LOOP 11
+
+/**
+ * Jumps past the `END_LOOP` of the innermost loop, from inside a switch too.
+ */
+#define TEPUI_STEP_BREAK 12
+
+/**
+ * Jumps to the `CONTINUE_CONSTRUCT` of the innermost loop, or to its start if it has none.
+ */
+#define TEPUI_STEP_CONTINUE 13
+
+/**
+ * Jumps past the `END_SWITCH` of the innermost switch. It never leaves a loop.
+ */
+#define TEPUI_STEP_BREAK_SWITCH 14
+
+/**
+ * Stores `value` in `variable`.
+ */
+#define TEPUI_STEP_SET 15
+
+/**
+ * Stores the variable `source` in `variable`.
+ */
+#define TEPUI_STEP_COPY 16
+
+/**
+ * `variable == value`.
+ */
+#define TEPUI_ROUTE_EQUAL 0
+
+/**
+ * `variable <= value`, unsigned.
+ */
+#define TEPUI_ROUTE_AT_MOST 1
+
+/**
+ * `variable > value`, unsigned.
+ */
+#define TEPUI_ROUTE_ABOVE 2
+
+/**
  * As a set: the push constants.
  */
 #define TEPUI_PUSH_CONSTANTS 4294967295
@@ -443,6 +564,7 @@ typedef struct tepui_cfg {
   const uint32_t *block_flags;
   /**
    * Null, or for each block `TEPUI_NO_BLOCK` or the block that follows the loop, if or switch that it heads.
+   * Only a `tepui_plan` reads this and the next, and says how.
    */
   const uint32_t *merge_blocks;
   /**
@@ -499,6 +621,134 @@ typedef struct tepui_cfg_tables {
    */
   uint32_t *is_reducible;
 } tepui_cfg_tables;
+
+/**
+ * What the driver's IR cannot express.
+ */
+typedef struct tepui_plan_options {
+  /**
+   * `sizeof(tepui_plan_options)`.
+   */
+  size_t size;
+  /**
+   * `TEPUI_PLAN_` flags. With both, a plan needs only if, else, loop, break and continue.
+   */
+  uint32_t flags;
+  /**
+   * Zero.
+   */
+  uint32_t reserved;
+} tepui_plan_options;
+
+/**
+ * A graph as nested ifs, switches and loops: a flat list of steps that the driver replays, in order, with its own
+ * builder. The `TEPUI_STEP_` constants say what to build for each. Its fields mean nothing to the caller.
+ *
+ *     0 -> 1       BLOCK 0; EDGE 0>1
+ *     1 -> 2, 3    LOOP; BLOCK 1
+ *     2 -> 1         IF_EDGE 1>2; EDGE 1>2; ELSE; EDGE 1>3; BREAK; END_IF
+ *     3              BLOCK 2; EDGE 2>1; CONTINUE
+ *                  END_LOOP; BLOCK 3
+ *
+ * What every plan keeps to:
+ *
+ * - It runs the same blocks and edges as the graph, in the same order. Each reachable block has one `BLOCK` step and
+ *   each of its edges one `EDGE` step, parallel edges too. Unreachable blocks have none, and nothing is copied.
+ * - Nothing follows a jump, a block without successors, or a construct whose end cannot be reached. The next step
+ *   is then `ELSE`, `CASE`, `CONTINUE_CONSTRUCT` or an `END_`, or there is none.
+ * - A loop's body ends in a jump on every path, and control never runs off the end of the plan.
+ * - A jump that nesting cannot express goes by *routing variables*: at most two 32-bit unsigned locals, which the
+ *   driver makes. They need no initial value, since each run sets one before it reads it.
+ *
+ * Phis: give each a variable or register, load it where its `BLOCK` begins, and store its source at each `EDGE`.
+ * Afterwards, repair SSA form if `tepui_plan_info` says so, and turn all these variables into SSA values.
+ *
+ * Merge and continue blocks may be given for all headers, some or none. Each is obeyed, or `tepui_plan_create`
+ * gives `TEPUI_ERROR_INVALID` and a message that names the header. Those of valid Vulkan SPIR-V can be obeyed.
+ * Take a header as having edges to both of them, if they are reachable. It must then be their immediate dominator,
+ * and its *construct* is what it dominates, less what its merge block leads to without passing the header.
+ *
+ * - A header heads a loop if an edge goes back to it, or if it has a continue block. Otherwise its merge block is
+ *   that of its branch or switch. What an unreachable block names is ignored, and a named block may be unreachable.
+ * - The merge block comes after the whole construct, outside the header's if, switch or loop, and in no other that
+ *   began after the header but for an `IF_VARIABLE`. So invocations that parted at the header meet there.
+ * - A loop holds exactly its construct, the code on the way to a `break` included. Its merge block must not lie on
+ *   a cycle that the header begins.
+ * - An arm of an if or switch holds all blocks of the construct that only its edge leads to. A block that several
+ *   arms lead to, as in a fall-through, comes between the end of the if or switch and the merge block.
+ * - A continue block, with the part of the loop that it dominates, comes last in the loop. It must dominate the
+ *   sources of all back edges, and lead to no other part of the loop. A header may name itself, to have none.
+ */
+typedef struct tepui_plan {
+  uint32_t index;
+  uint32_t generation;
+} tepui_plan;
+
+/**
+ * What a driver needs to know before it replays a plan, and after.
+ */
+typedef struct tepui_plan_info {
+  /**
+   * `sizeof(tepui_plan_info)`.
+   */
+  size_t size;
+  uint32_t step_count;
+  /**
+   * The routing variables are numbered below this. It is 0, 1 or 2.
+   */
+  uint32_t variable_count;
+  /**
+   * The most ifs, switches and loops that are open at once, which sizes the builder's stack.
+   */
+  uint32_t depth;
+  /**
+   * 0 if each block still dominates all that it did: the blocks, their edges and their conditions. Otherwise 1,
+   * and a value may no longer dominate its uses, although it is still computed before them on every run.
+   */
+  uint32_t needs_repair;
+} tepui_plan_info;
+
+/**
+ * One step of a `tepui_plan`. A field that its kind does not name is `TEPUI_NO_BLOCK` for a block, and otherwise zero.
+ */
+typedef struct tepui_step {
+  /**
+   * `sizeof(tepui_step)`.
+   */
+  size_t size;
+  /**
+   * One of the `TEPUI_STEP_` constants. A later version gives a new kind or comparison only for a new option.
+   */
+  uint32_t kind;
+  /**
+   * A block of the graph. For an edge, its source.
+   */
+  uint32_t block;
+  /**
+   * The edge's place among the successors of `block`, from zero.
+   */
+  uint32_t successor;
+  /**
+   * The block that the edge goes to.
+   */
+  uint32_t target;
+  /**
+   * A routing variable.
+   */
+  uint32_t variable;
+  /**
+   * One of the `TEPUI_ROUTE_` constants.
+   */
+  uint32_t comparison;
+  /**
+   * A constant below 2^31.
+   */
+  uint32_t value;
+  /**
+   * Another routing variable.
+   */
+  uint32_t source;
+} tepui_step;
 
 /**
  * Words that a shader reads and writes in place. Several at one binding are the elements of an array.
@@ -838,6 +1088,34 @@ tepui_status tepui_analysis_get_range(struct tepui_context *context,
 tepui_status tepui_cfg_analyze(struct tepui_context *context,
                                const struct tepui_cfg *cfg,
                                const struct tepui_cfg_tables *tables);
+
+/**
+ * Makes the plan of a graph, in O(edges log blocks). `options` may be null.
+ */
+tepui_status tepui_plan_create(struct tepui_context *context,
+                               const struct tepui_cfg *cfg,
+                               const struct tepui_plan_options *options,
+                               struct tepui_plan *plan);
+
+/**
+ * Frees a plan.
+ */
+tepui_status tepui_plan_destroy(struct tepui_context *context, struct tepui_plan plan);
+
+/**
+ * Describes a plan as a whole.
+ */
+tepui_status tepui_plan_get_info(struct tepui_context *context,
+                                 struct tepui_plan plan,
+                                 struct tepui_plan_info *result);
+
+/**
+ * Gives a step, by a number below `step_count`, in constant time.
+ */
+tepui_status tepui_plan_get_step(struct tepui_context *context,
+                                 struct tepui_plan plan,
+                                 uint32_t number,
+                                 struct tepui_step *result);
 
 /**
  * Runs one workgroup of the first entry point, with specialization constants at their defaults.

@@ -57,7 +57,7 @@ impl Analysis {
     }
 }
 
-fn item<T: Copy>(list: &[T], number: u32) -> Result<T> {
+pub(crate) fn item<T: Copy>(list: &[T], number: u32) -> Result<T> {
     list.get(number as usize).copied().ok_or(Failure::argument("the number is not below the count"))
 }
 

@@ -5,6 +5,7 @@ use core::ffi::{c_char, c_void};
 use core::fmt::{self, Write};
 use core::mem::MaybeUninit;
 
+use tepui::internal::Plan;
 use tepui::{Arena, Module};
 
 use crate::allocator::{Allocator, NO_MEMORY};
@@ -28,6 +29,7 @@ pub(crate) struct State {
     /// Each borrows a module.
     pub analyses: Handles<Analysis>,
     pub modules: Handles<Module<'static>>,
+    pub plans: Handles<Plan<'static>>,
     pub arena: &'static Arena<'static>,
     /// The module that the call at hand works on.
     pub subject: tepui_module,
@@ -137,6 +139,7 @@ pub unsafe extern "C" fn tepui_context_reset(context: *mut tepui_context) -> tep
     let reset = |state: &mut State| {
         state.analyses.clear();
         state.modules.clear();
+        state.plans.clear();
         Ok(())
     };
     // SAFETY: the context is null or live.
@@ -182,6 +185,7 @@ impl State {
         Self {
             analyses: Handles::new(arena.scratch(), salt),
             modules: Handles::new(arena.ir(), salt),
+            plans: Handles::new(arena.ir(), salt),
             arena,
             subject: tepui_module::NONE,
             failure: (Failure::Call(TEPUI_OK, ""), tepui_module::NONE),

@@ -21,6 +21,8 @@ mod analysis;
 
 mod cfg;
 mod dominators;
+mod plan;
+mod step;
 
 #[cfg(feature = "interp")]
 mod interpreter;

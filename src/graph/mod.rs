@@ -39,4 +39,14 @@ pub(crate) trait Cfg {
     fn loop_merge(&self, _header: Block) -> Option<Block> {
         None
     }
+
+    /// The block that must follow the loop, if or switch of `header`. A plan obeys it, or fails.
+    fn given_merge(&self, _header: Block) -> Option<Block> {
+        None
+    }
+
+    /// The block that must end each iteration of a loop at `header`. A plan obeys it, or fails.
+    fn given_continue(&self, _header: Block) -> Option<Block> {
+        None
+    }
 }

@@ -52,13 +52,18 @@ impl Lists {
 
     /// Which blocks the entry reaches without entering `removed`.
     pub fn reachable_without(&self, removed: usize) -> Vec<bool> {
-        let (mut seen, mut work) = (vec![false; self.0.len()], vec![0]);
+        let mut seen = vec![false; self.0.len()];
+        self.mark_reachable(0, removed, &mut seen);
+        seen
+    }
+
+    pub fn mark_reachable(&self, start: usize, removed: usize, seen: &mut [bool]) {
+        let mut work = vec![start];
         while let Some(block) = work.pop() {
             if block != removed && !core::mem::replace(&mut seen[block], true) {
                 work.extend(&self.0[block]);
             }
         }
-        seen
     }
 }
 
@@ -87,9 +92,29 @@ pub(crate) struct Hinted {
 }
 
 impl Hinted {
+    /// `Demanding::nested`, with only the merge blocks of its loops.
+    pub fn nested(rng: &mut Rng, statements: usize) -> Self {
+        let Demanding { graph, merges, continues } = Demanding::nested(rng, statements);
+        Self { graph, merges: continues.iter().zip(merges).map(|(latch, merge)| latch.and(merge)).collect() }
+    }
+}
+
+/// A graph whose merge and continue blocks must be obeyed.
+pub(crate) struct Demanding {
+    pub graph: Lists,
+    pub merges: Vec<Option<usize>>,
+    pub continues: Vec<Option<usize>>,
+}
+
+impl Demanding {
+    /// It demands nothing yet.
+    pub fn new(graph: Lists) -> Self {
+        Self { merges: vec![None; graph.0.len()], continues: vec![None; graph.0.len()], graph }
+    }
+
     /// The graph of a random program of ifs, switches and loops, with `break`, `continue` and `return`.
     pub fn nested(rng: &mut Rng, statements: usize) -> Self {
-        let mut program = Self { graph: Lists(vec![vec![], vec![]]), merges: vec![None; 2] };
+        let mut program = Self::new(Lists(vec![vec![], vec![]]));
         // Code to make: its first block, what follows it, where it may jump to, and its number of statements.
         let mut work = vec![(0, 1, Jumps { breaking: None, continuing: None }, statements)];
         while let Some((first, after, jumps, size)) = work.pop() {
@@ -102,6 +127,7 @@ impl Hinted {
             work.push((merge, after, jumps, size - 1 - inner));
             let (left, right) = (program.add(), program.add());
             let part = rng.below(inner + 1);
+            program.merges[first] = Some(merge);
             match rng.below(10) {
                 0..3 => {
                     program.graph.0[first] = vec![left, merge];
@@ -121,7 +147,8 @@ impl Hinted {
                     program.graph.0[first] = vec![header];
                     program.graph.0[header] = if tests < 2 { vec![left, merge] } else { vec![left] };
                     program.graph.0[latch] = if tests == 2 { vec![header, merge] } else { vec![header] };
-                    program.merges[header] = Some(merge);
+                    program.merges.swap(first, header);
+                    program.continues[header] = Some(latch);
                     work.push((left, latch, Jumps { breaking: Some(merge), continuing: Some(latch) }, inner));
                 }
             }
@@ -132,6 +159,7 @@ impl Hinted {
     fn add(&mut self) -> usize {
         self.graph.0.push(vec![]);
         self.merges.push(None);
+        self.continues.push(None);
         self.merges.len() - 1
     }
 }
@@ -142,24 +170,43 @@ struct Jumps {
     continuing: Option<usize>,
 }
 
+/// The methods of `Cfg` that the field `graph` answers.
+macro_rules! edges_of_graph {
+    () => {
+        fn block_count(&self) -> usize {
+            self.graph.block_count()
+        }
+
+        fn entry(&self) -> Block {
+            self.graph.entry()
+        }
+
+        fn successor_count(&self, block: Block) -> usize {
+            self.graph.successor_count(block)
+        }
+
+        fn successor(&self, block: Block, index: usize) -> Block {
+            self.graph.successor(block, index)
+        }
+    };
+}
+
 impl Cfg for Hinted {
-    fn block_count(&self) -> usize {
-        self.graph.block_count()
-    }
-
-    fn entry(&self) -> Block {
-        self.graph.entry()
-    }
-
-    fn successor_count(&self, block: Block) -> usize {
-        self.graph.successor_count(block)
-    }
-
-    fn successor(&self, block: Block, index: usize) -> Block {
-        self.graph.successor(block, index)
-    }
+    edges_of_graph!();
 
     fn loop_merge(&self, header: Block) -> Option<Block> {
         self.merges[header.index()].map(Block::new)
+    }
+}
+
+impl Cfg for Demanding {
+    edges_of_graph!();
+
+    fn given_merge(&self, header: Block) -> Option<Block> {
+        self.merges[header.index()].map(Block::new)
+    }
+
+    fn given_continue(&self, header: Block) -> Option<Block> {
+        self.continues[header.index()].map(Block::new)
     }
 }

@@ -82,6 +82,7 @@ pub struct FlatCfg<'a> {
     successors: Vec<'a, u32>,
     flags: Vec<'a, u32>,
     merges: Vec<'a, u32>,
+    continues: Vec<'a, u32>,
 }
 
 impl<'a> FlatCfg<'a> {
@@ -93,6 +94,7 @@ impl<'a> FlatCfg<'a> {
             successors: Vec::from_slice(region, arrays.successors)?,
             flags: Vec::from_slice(region, arrays.flags)?,
             merges: Vec::from_slice(region, arrays.merges)?,
+            continues: Vec::from_slice(region, arrays.continues)?,
         })
     }
 }
@@ -118,7 +120,11 @@ impl Cfg for FlatCfg<'_> {
         self.successor_count(block) > 2 || self.flags.get(block.index()).is_some_and(|it| it & CfgArrays::SWITCH != 0)
     }
 
-    fn loop_merge(&self, header: Block) -> Option<Block> {
+    fn given_merge(&self, header: Block) -> Option<Block> {
         Block(*self.merges.get(header.index())?).some()
+    }
+
+    fn given_continue(&self, header: Block) -> Option<Block> {
+        Block(*self.continues.get(header.index())?).some()
     }
 }

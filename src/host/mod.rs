@@ -2,6 +2,8 @@
 
 mod cfg;
 mod forest;
+mod plan;
 
 pub use cfg::{CfgArrays, FlatCfg};
 pub use forest::Forest;
+pub use plan::{Plan, PlanComparison, PlanEdge, PlanStep};

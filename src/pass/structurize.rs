@@ -20,7 +20,7 @@ mod tests;
 
 use super::repair;
 use crate::error::Result;
-use crate::graph::plan::{Step, plan};
+use crate::graph::plan::{Options, Step, plan};
 use crate::ir::{Function, Globals, Structure};
 use crate::mem::Region;
 
@@ -28,7 +28,7 @@ pub(super) fn run(globals: &mut Globals, function: &mut Function, scratch: Regio
     if function.structure == Structure::Structured {
         return Ok(false);
     }
-    let steps = plan(function, scratch)?;
+    let steps = plan(function, Options::default(), scratch)?;
     let (has_selector, first_new) = (steps.iter().any(|step| matches!(step, Step::Set(..))), function.nodes.len());
     replay::replay(globals, function, &steps, scratch)?;
     drop(steps);

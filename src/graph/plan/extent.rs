@@ -5,7 +5,9 @@
 //! that follow one loop need the selector to tell them apart, so most loops are followed by just one, the
 //! main exit. Any choice is right, since a node also follows each loop that one of its predecessors follows.
 
-use super::reducible::{Hint, Node, Reducible};
+use super::copy::{Named, Node};
+use super::given::Constructs;
+use super::reducible::Reducible;
 use crate::error::Result;
 use crate::graph::Loop;
 use crate::mem::{Region, Table};
@@ -21,14 +23,14 @@ pub(super) struct Extents<'a> {
 }
 
 impl<'a> Extents<'a> {
-    pub fn new(reducible: &Reducible, region: Region<'a>) -> Result<Self> {
+    pub fn new(reducible: &Reducible, constructs: &Constructs, region: Region<'a>) -> Result<Self> {
         let Reducible { flow, dominators, loops, .. } = reducible;
         let mut extents = Self { nesting: Nesting::new(region, loops.count())?, around: Table::new(region) };
         if loops.count() == 0 {
             return Ok(extents);
         }
         extents.around = Table::filled(region, flow.order.len(), Loop::NONE)?;
-        let follows = choose_followers(reducible, region)?;
+        let follows = choose_followers(reducible, constructs, region)?;
         for &node in flow.order.iter() {
             let mut around = dominators.parent(node).map_or(Loop::NONE, |parent| extents.home(reducible, parent));
             if let Some(left) = follows[node].some() {
@@ -105,7 +107,11 @@ struct Exits {
 }
 
 /// For each node, a loop that it must follow, or `NONE`.
-fn choose_followers<'a>(reducible: &Reducible, region: Region<'a>) -> Result<Table<'a, Node, Loop>> {
+fn choose_followers<'a>(
+    reducible: &Reducible,
+    constructs: &Constructs,
+    region: Region<'a>,
+) -> Result<Table<'a, Node, Loop>> {
     let Reducible { flow, dominators, loops, .. } = reducible;
     let mut follows = Table::filled(region, flow.order.len(), Loop::NONE)?;
     let subtrees = measure_subtrees(reducible, region)?;
@@ -116,13 +122,17 @@ fn choose_followers<'a>(reducible: &Reducible, region: Region<'a>) -> Result<Tab
         natural.add(loops.parent(current).unwrap_or(Loop::NONE))?;
         let numbers = reducible.returning(loops.header(current)).map(|it| dominators.subtree(it).start);
         let latches = numbers.fold((u32::MAX, 0), |(least, greatest), it| (least.min(it), greatest.max(it)));
+        if let Some(merge) = reducible.graph.given(loops.header(current)).merge.node() {
+            follows[merge] = current;
+        }
         let is_hinted = obey_hint(reducible, current, &mut follows);
         all_exits.add(Exits { is_hinted, latches, last_open: Node::NONE, best: Node::NONE, best_rank: (false, 0) })?;
     }
     for &node in &flow.order[1..] {
         let Some(parent) = dominators.parent(node) else { continue };
         let Some(inner) = loops.innermost(parent) else { continue };
-        let Some(owner) = natural.outermost(inner, |it| !loops.contains(it, node)) else { continue };
+        let may_follow = |it| !loops.contains(it, node) && !constructs.keeps_in(reducible, it, node);
+        let Some(owner) = natural.outermost(inner, may_follow) else { continue };
         if all_exits[inner].is_hinted || all_exits[owner].is_hinted {
             continue;
         }
@@ -134,7 +144,14 @@ fn choose_followers<'a>(reducible: &Reducible, region: Region<'a>) -> Result<Tab
         });
         let is_plain_fall = |source| obstacles[source] <= dominators.subtree(parent).start;
         let is_obstructed = reducible.is_join(node) && (inner != owner || !reducible.entering(node).all(is_plain_fall));
-        let must_follow = is_obstructed || holds_outer_latch || subtrees[node].loops > MOST_LOOPS_ON_BREAK_PATH;
+        // Nothing in a loop comes after its continue construct, and that is no place for the code after the loop.
+        let is_past_latch = |it| {
+            reducible.given_latch(loops.header(it)).is_some_and(|latch| flow.position(latch) < flow.position(node))
+        };
+        let must_follow = is_past_latch(inner)
+            || is_obstructed
+            || holds_outer_latch
+            || subtrees[node].loops > MOST_LOOPS_ON_BREAK_PATH;
         if must_follow && follows[node] == Loop::NONE {
             follows[node] = owner;
         }
@@ -172,9 +189,9 @@ fn obey_hint(reducible: &Reducible, current: Loop, follows: &mut Table<Node, Loo
     let Reducible { graph, dominators, loops, .. } = reducible;
     let header = loops.header(current);
     let merge = match graph.hint(header) {
-        Hint::None => return false,
-        Hint::Unreachable => return true,
-        Hint::Merge(merge) => merge,
+        Named::None => return false,
+        Named::Unreachable => return true,
+        Named::At(merge) => merge,
     };
     let around = loops.headed_by(merge).map_or(loops.innermost(merge), |own| loops.parent(own));
     let is_sane = dominators.dominates(header, merge)

@@ -2,9 +2,13 @@
 //!
 //! After a node come the nodes that only one of its arms enters, then the joins that it dominates. After a
 //! header's joins come the loop's latch, then the nodes that follow the loop. Each brings its own subtree along.
+//! Back edges go to the last item of the loop: the latch if that is one item, or else an empty one after it.
 
+use super::Options;
+use super::copy::{Named, Node};
 use super::extent::Extents;
-use super::reducible::{Node, Reducible};
+use super::given::Constructs;
+use super::reducible::Reducible;
 use crate::error::Result;
 use crate::graph::Cfg;
 use crate::mem::{Region, Table, Vec};
@@ -16,8 +20,9 @@ pub(super) struct Item {
     pub node: Node,
     /// The number after its subtree.
     pub end: u32,
-    /// The number of its loop's latch if it is a header, or else zero.
+    /// If it is a header, the numbers of the items that `Continue` and its back edges go to. Otherwise zero.
     pub latch: u32,
+    pub back: u32,
     /// How many loops are around it, without one that it heads.
     pub depth: u32,
     /// Whether it goes in the one arm that enters it.
@@ -50,11 +55,17 @@ struct Place {
 }
 
 impl<'a> Layout<'a> {
-    pub fn new(reducible: &Reducible, extents: &Extents, region: Region<'a>) -> Result<Self> {
+    pub fn new(
+        reducible: &Reducible,
+        constructs: &Constructs,
+        extents: &Extents,
+        options: Options,
+        region: Region<'a>,
+    ) -> Result<Self> {
         let Reducible { graph, flow, loops, .. } = reducible;
-        let mut places = place_nodes(reducible, extents, region)?;
+        let mut places = place_nodes(reducible, constructs, extents, options, region)?;
         let count = places[flow.order[0]].size;
-        let empty = Item { node: Node::NONE, end: 0, latch: 0, depth: 0, is_in_arm: false };
+        let empty = Item { node: Node::NONE, end: 0, latch: 0, back: 0, depth: 0, is_in_arm: false };
         let mut layout = Self {
             items: Vec::filled(region, count as usize, empty)?,
             numbers: Table::filled(region, flow.order.len(), 0)?,
@@ -73,12 +84,13 @@ impl<'a> Layout<'a> {
                 next += size;
             }
             let depth = extents.depth(extents.around(node));
-            let mut latch = 0;
+            let (mut latch, mut back) = (0, 0);
             if loops.headed_by(node).is_some() {
-                latch = places[node].sizes[Role::Latch as usize];
-                layout.items[latch as usize].depth = depth + 1;
+                back = places[node].sizes[Role::Follower as usize] - 1;
+                latch = if options.avoids_continuing { back } else { places[node].sizes[Role::Latch as usize] };
+                layout.items[back as usize].depth = depth + 1;
             }
-            layout.items[number as usize] = Item { node, end: next, latch, depth, is_in_arm: role == Role::Arm };
+            layout.items[number as usize] = Item { node, end: next, latch, back, depth, is_in_arm: role == Role::Arm };
             layout.order_arms(reducible, extents, &places, node);
         }
         Ok(layout)
@@ -115,18 +127,27 @@ impl<'a> Layout<'a> {
     }
 }
 
-fn place_nodes<'a>(reducible: &Reducible, extents: &Extents, region: Region<'a>) -> Result<Table<'a, Node, Place>> {
+fn place_nodes<'a>(
+    reducible: &Reducible,
+    constructs: &Constructs,
+    extents: &Extents,
+    options: Options,
+    region: Region<'a>,
+) -> Result<Table<'a, Node, Place>> {
     let Reducible { graph, flow, dominators, loops } = reducible;
     let root = Place { parent: Node::NONE, role: Role::Arm, sizes: [0; 4], size: 0 };
     let mut places = Table::filled(region, flow.order.len(), root)?;
     for &node in flow.order.iter().rev() {
         if loops.headed_by(node).is_some() {
-            places[node].sizes[Role::Latch as usize] = 1;
+            let size = &mut places[node].sizes[Role::Latch as usize];
+            *size += u32::from(*size != 1 || options.avoids_continuing);
         }
         let size = 1 + places[node].sizes.iter().sum::<u32>();
         places[node].size = size;
         let Some(dominator) = dominators.parent(node) else { continue };
-        let (parent, role) = if is_latch(reducible, extents, node) {
+        let (parent, role) = if reducible.given_latch(dominator) == Some(node) {
+            (dominator, Role::Latch)
+        } else if !options.avoids_continuing && is_latch(reducible, constructs, extents, node) {
             (loops.header(extents.around(node)), Role::Latch)
         } else if let Some(followed) = extents.followed_by(reducible, node) {
             (loops.header(followed), Role::Follower)
@@ -142,7 +163,7 @@ fn place_nodes<'a>(reducible: &Reducible, extents: &Extents, region: Region<'a>)
 }
 
 /// Whether `node` can be its loop's continue block, and gains by it: jumps to it then need no selector.
-fn is_latch(reducible: &Reducible, extents: &Extents, node: Node) -> bool {
+fn is_latch(reducible: &Reducible, constructs: &Constructs, extents: &Extents, node: Node) -> bool {
     let Reducible { graph, loops, .. } = reducible;
     let Some(around) = extents.around(node).some() else { return false };
     let header = loops.header(around);
@@ -151,5 +172,8 @@ fn is_latch(reducible: &Reducible, extents: &Extents, node: Node) -> bool {
         && loops.headed_by(node).is_none()
         && graph.block(header).is_some()
         && !graph.is_switch(node)
+        && graph.given(header).continuing == Named::None
+        && !graph.is_pinned(node)
+        && !constructs.keeps_below(reducible, header, node)
         && graph.arms_of(node).iter().all(|arm| extents.depth(extents.around(arm.target)) < extents.depth(around))
 }

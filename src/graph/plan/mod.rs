@@ -11,24 +11,42 @@
 //! 3            Continuing EndLoop Block(3)
 //! ```
 //!
-//! `reducible` gives each cycle one entry, `extent` decides what lies in each loop, `layout` orders the
-//! blocks, and `route` writes the steps. It all takes O(edges log blocks), and never looks at a block's number.
+//! `copy` gathers edges into arms, `reducible` gives each cycle one entry, `given` checks the merge and continue
+//! blocks that the input demands, `extent` decides what lies in each loop, `layout` orders the blocks, and `route`
+//! writes the steps. It all takes O(edges log blocks), and never looks at a block's number.
 
 #[cfg(test)]
 mod checker;
+mod copy;
+mod dominance;
 mod extent;
+mod given;
 mod layout;
 mod reducible;
 mod route;
 #[cfg(test)]
 mod tests;
 
+use self::copy::Graph;
+pub(crate) use self::dominance::keeps_dominance;
 use self::extent::Extents;
+use self::given::Constructs;
 use self::layout::Layout;
 use self::reducible::Reducible;
 use super::{Block, Cfg};
 use crate::error::Result;
 use crate::mem::{Region, Vec};
+
+/// What the IR that replays a plan cannot express.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Options {
+    /// Each edge gets an arm of its own, since parallel edges may carry different values.
+    pub splits_parallel_edges: bool,
+    /// Each switch becomes a chain of `Case` steps.
+    pub avoids_switches: bool,
+    /// Nothing lies between `Continuing` and `EndLoop`.
+    pub avoids_continuing: bool,
+}
 
 /// An integer that steers a jump. It is always set between an edge and any step that reads it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,25 +74,33 @@ pub(crate) enum Step {
     /// The code of a block. If it has no successors, control ends here.
     Block(Block),
     /// The block's successor `index` is taken, and the next `Block` step to run is that successor. Parallel
-    /// edges are listed in a row, and stand for one jump. They follow an `Arm`, or the block if it has one target.
+    /// edges that are not split are listed in a row, and stand for one jump. They follow an `Arm`, or the block if
+    /// it has one target.
     Edge {
         block: Block,
         index: u32,
     },
     /// Follows a block with two targets, and runs the arm that lists the edge taken.
     Branch(Block),
-    /// The same for a switch with several targets.
+    /// The same for a switch with several targets, or with a given merge block.
     Switch(Block),
-    /// Begins an arm of the open `Branch` or `Switch`. The arm before it goes to the end of that construct.
+    /// Has two arms, and runs the one that lists this edge if that is taken. The other lists the default, or leads
+    /// to the `Case` for the next edge.
+    Case {
+        block: Block,
+        index: u32,
+    },
+    /// Begins an arm of the open `Branch`, `Switch` or `Case`. The arm before it goes to the end of that construct.
     Arm,
     /// Goes to its `End` unless the selector compares so with the constant.
     Test(Comparison, u32),
-    /// Closes a `Branch` or a `Test`.
+    /// Closes a `Branch`, a `Case` or a `Test`.
     End,
     EndSwitch,
     /// Begins a loop. Its body ends in a jump on every path.
     Loop,
     /// Ends a loop's body. Up to `EndLoop` there is nothing, or one block with its edges, of which one may break.
+    /// A given continue block brings what it dominates along, but never a `Continue` of this loop.
     Continuing,
     /// Goes back to the `Loop`.
     EndLoop,
@@ -89,11 +115,23 @@ pub(crate) enum Step {
     Dispatch,
 }
 
+impl Step {
+    /// Whether it begins a construct.
+    pub fn opens(self) -> bool {
+        matches!(self, Self::Branch(_) | Self::Switch(_) | Self::Case { .. } | Self::Test(..) | Self::Loop)
+    }
+
+    pub fn closes(self) -> bool {
+        matches!(self, Self::End | Self::EndSwitch | Self::EndLoop)
+    }
+}
+
 /// The steps for the reachable blocks of `cfg`.
-pub(crate) fn plan<'a>(cfg: &impl Cfg, region: Region<'a>) -> Result<Vec<'a, Step>> {
-    let reducible = Reducible::new(cfg, region)?;
-    let extents = Extents::new(&reducible, region)?;
-    let layout = Layout::new(&reducible, &extents, region)?;
+pub(crate) fn plan<'a>(cfg: &impl Cfg, options: Options, region: Region<'a>) -> Result<Vec<'a, Step>> {
+    let reducible = Reducible::new(Graph::new(cfg, options, region)?, region)?;
+    let constructs = Constructs::new(&reducible, region)?;
+    let extents = Extents::new(&reducible, &constructs, region)?;
+    let layout = Layout::new(&reducible, &constructs, &extents, options, region)?;
     route::route(&reducible.graph, &layout, region)
 }
 
@@ -101,11 +139,7 @@ pub(crate) fn plan<'a>(cfg: &impl Cfg, region: Region<'a>) -> Result<Vec<'a, Ste
 pub(crate) fn depth(steps: &[Step]) -> usize {
     let (mut open, mut most) = (0, 0);
     for step in steps {
-        match step {
-            Step::Branch(_) | Step::Switch(_) | Step::Test(..) | Step::Loop => open += 1,
-            Step::End | Step::EndSwitch | Step::EndLoop => open -= 1,
-            _ => {}
-        }
+        open = open + usize::from(step.opens()) - usize::from(step.closes());
         most = most.max(open);
     }
     most

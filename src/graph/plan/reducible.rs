@@ -1,60 +1,13 @@
-//! A copy of the input in which every cycle has one entry.
+//! Gives every cycle of the copy one entry.
 //!
 //! Lift each edge that is no back edge to start at a child of its target's immediate dominator. Cycles among
 //! these siblings are the irreducible regions. Each gets a dispatch node, which takes the edges that enter the
 //! region and the lifted edges that go backwards in it, and passes them on by their label.
 
-use core::ops::Range;
-
+use super::copy::{Graph, Node};
 use crate::error::Result;
-use crate::graph::{Block, Cfg, Dominators, Flow, Loops};
-use crate::mem::{BitSet, Handle, Region, Stack, Table, Vec};
-
-/// A block of the copy. Nodes are numbered in the order of discovery, whatever the input's numbers are.
-pub(super) type Node = Block;
-
-#[derive(Clone, Copy)]
-struct NodeData {
-    /// `NONE` for a dispatch node.
-    block: Block,
-    is_switch: bool,
-    merge: Hint,
-    first_arm: u32,
-    arm_count: u32,
-    first_edge: u32,
-}
-
-impl NodeData {
-    fn new(block: Block) -> Self {
-        Self { block, is_switch: false, merge: Hint::None, first_arm: 0, arm_count: 0, first_edge: 0 }
-    }
-}
-
-/// What the input says follows a loop.
-#[derive(Clone, Copy)]
-pub(super) enum Hint {
-    None,
-    Unreachable,
-    Merge(Node),
-}
-
-/// All the edges from one block to another.
-#[derive(Clone, Copy)]
-pub(super) struct Arm {
-    pub target: Node,
-    /// Where the edges went in the input. It differs from `target` if that is a dispatch node.
-    pub destination: Node,
-    /// The successor index of the first of them.
-    pub index: u32,
-}
-
-/// A graph whose successors are arms.
-pub(super) struct Graph<'a> {
-    nodes: Table<'a, Node, NodeData>,
-    pub arms: Vec<'a, Arm>,
-    /// For each edge of the input, the index of the next one in its arm, or zero.
-    next_parallel: Vec<'a, u32>,
-}
+use crate::graph::{Cfg, Dominators, Flow, Loops};
+use crate::mem::{BitSet, Region, Stack, Table, Vec};
 
 /// A reducible graph, and what is known of it.
 pub(super) struct Reducible<'a> {
@@ -65,8 +18,8 @@ pub(super) struct Reducible<'a> {
 }
 
 impl<'a> Reducible<'a> {
-    pub fn new(cfg: &impl Cfg, region: Region<'a>) -> Result<Self> {
-        let mut reducible = Self::analyze(Graph::copy(cfg, region)?, region)?;
+    pub fn new(graph: Graph<'a>, region: Region<'a>) -> Result<Self> {
+        let mut reducible = Self::analyze(graph, region)?;
         if reducible.loops.is_reducible() {
             return Ok(reducible);
         }
@@ -94,6 +47,11 @@ impl<'a> Reducible<'a> {
         let position = self.flow.position(node);
         let sources = self.flow.predecessors(node).iter().rev().map(|it| it.block);
         sources.take_while(move |&it| self.flow.position(it) >= position)
+    }
+
+    /// The continue block that the input demands for `header`, if it is reachable and is another block.
+    pub fn given_latch(&self, header: Node) -> Option<Node> {
+        self.graph.given(header).continuing.node().filter(|&it| it != header)
     }
 
     pub fn is_join(&self, node: Node) -> bool {
@@ -129,8 +87,7 @@ impl<'a> Reducible<'a> {
             if members.len() == 1 {
                 continue;
             }
-            let first_arm = graph.arms.len() as u32;
-            let dispatch = graph.nodes.add(NodeData { first_arm, ..NodeData::new(Block::NONE) })?;
+            let dispatch = graph.add_dispatch_node()?;
             for &member in members.iter() {
                 for edge in flow.predecessors(member) {
                     let arm = graph.arm_numbers(edge.block).start + edge.index as usize;
@@ -139,8 +96,7 @@ impl<'a> Reducible<'a> {
                     }
                     graph.arms[arm].target = dispatch;
                     if is_entry.insert(member) {
-                        graph.arms.push(Arm { target: member, destination: member, index: 0 })?;
-                        graph.nodes[dispatch].arm_count += 1;
+                        graph.add_dispatch_arm(dispatch, member)?;
                     }
                 }
             }
@@ -164,105 +120,11 @@ impl<'a> Reducible<'a> {
             if let Some(parent) = self.dominators.parent(node) {
                 towards[parent] = node;
             }
-            for arm in self.graph.arm_numbers(node) {
+            for arm in (self.graph.arm_numbers(node).start..).take(self.graph.successor_count(node)) {
                 let target = self.graph.arms[arm].target;
                 lifted[arm] = self.dominators.parent(target).map_or(target, |parent| towards[parent]);
             }
         }
         Ok(lifted)
-    }
-}
-
-impl<'a> Graph<'a> {
-    fn copy(cfg: &impl Cfg, region: Region<'a>) -> Result<Self> {
-        let mut node_of = Table::filled(region, cfg.block_count(), Node::NONE)?;
-        let mut nodes: Table<Node, NodeData> = Table::with_capacity(region, cfg.block_count())?;
-        node_of[cfg.entry()] = nodes.add(NodeData::new(cfg.entry()))?;
-        let (mut done, mut edge_count) = (0, 0);
-        while let Some(&NodeData { block, .. }) = nodes.get(Node::new(done)) {
-            done += 1;
-            for index in 0..cfg.successor_count(block) {
-                let successor = cfg.successor(block, index);
-                if node_of[successor] == Node::NONE {
-                    node_of[successor] = nodes.add(NodeData::new(successor))?;
-                }
-                edge_count += 1;
-            }
-        }
-        let mut arms = Vec::with_capacity(region, edge_count)?;
-        let mut next_parallel = Vec::with_capacity(region, edge_count)?;
-        // One more than the number of the latest edge into each node.
-        let mut latest_edge = Table::filled(region, nodes.len(), 0)?;
-        for data in nodes.iter_mut() {
-            (data.first_arm, data.first_edge) = (arms.len() as u32, next_parallel.len() as u32);
-            for index in 0..cfg.successor_count(data.block) as u32 {
-                let target = node_of[cfg.successor(data.block, index as usize)];
-                next_parallel.push(0)?;
-                match core::mem::replace(&mut latest_edge[target], next_parallel.len() as u32) {
-                    latest if latest > data.first_edge => next_parallel[latest as usize - 1] = index,
-                    _ => arms.push(Arm { target, destination: target, index })?,
-                }
-            }
-            data.arm_count = arms.len() as u32 - data.first_arm;
-            data.is_switch = cfg.is_switch(data.block);
-            data.merge = match cfg.loop_merge(data.block).and_then(|merge| node_of.get(merge)) {
-                None => Hint::None,
-                Some(&Node::NONE) => Hint::Unreachable,
-                Some(&merge) => Hint::Merge(merge),
-            };
-        }
-        Ok(Self { nodes, arms, next_parallel })
-    }
-
-    /// The input's block, unless this is a dispatch node.
-    pub fn block(&self, node: Node) -> Option<Block> {
-        self.nodes[node].block.some()
-    }
-
-    pub fn hint(&self, node: Node) -> Hint {
-        self.nodes[node].merge
-    }
-
-    /// The node's part of `arms`.
-    pub fn arm_numbers(&self, node: Node) -> Range<usize> {
-        let NodeData { first_arm, arm_count, .. } = self.nodes[node];
-        first_arm as usize..(first_arm + arm_count) as usize
-    }
-
-    pub fn arms_of(&self, node: Node) -> &[Arm] {
-        &self.arms[self.arm_numbers(node)]
-    }
-
-    /// How many edges the input has.
-    pub fn edge_count(&self) -> usize {
-        self.next_parallel.len()
-    }
-
-    /// The successor indices of the input's edges in an arm of `node`.
-    pub fn edges(&self, node: Node, arm: Arm) -> impl Iterator<Item = u32> {
-        let next = &self.next_parallel[self.nodes[node].first_edge as usize..];
-        core::iter::successors(Some(arm.index), |&index| Some(next[index as usize]).filter(|&it| it != 0))
-    }
-}
-
-impl Cfg for Graph<'_> {
-    fn block_count(&self) -> usize {
-        self.nodes.len()
-    }
-
-    fn entry(&self) -> Node {
-        Node::new(0)
-    }
-
-    fn successor_count(&self, node: Node) -> usize {
-        self.nodes[node].arm_count as usize
-    }
-
-    fn successor(&self, node: Node, index: usize) -> Node {
-        self.arms[self.nodes[node].first_arm as usize + index].target
-    }
-
-    fn is_switch(&self, node: Node) -> bool {
-        self.nodes[node].is_switch
     }
 }

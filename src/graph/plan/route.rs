@@ -4,14 +4,15 @@
 //! the latch, and otherwise falls out of the constructs around it. It is then *in flight*, and each item that
 //! it passes over gets a guard. Last, the stores to the selector that no test can read are dropped.
 
+use super::copy::{Arm, Choice, Graph, Node};
 use super::layout::{Item, Layout};
-use super::reducible::{Arm, Graph, Node};
 use super::{Comparison, Step, Variable, depth};
 use crate::error::{Error, Result};
 use crate::graph::{Block, Cfg};
 use crate::mem::{Region, Stack, Vec};
 
 /// Branches and guards nest this deep in one loop body. Then they are all closed, and what is left follows them.
+/// A branch with a given merge block is never closed early, so the count starts again in each of its arms.
 const DEEPEST: u32 = 32;
 /// So many guarded items in a row share one test of a range, if a jump passes over them all.
 const SMALLEST_GROUP: u32 = 4;
@@ -22,6 +23,7 @@ const GROUPS_IN_SEQUENCE: u32 = 4;
 enum Kind {
     /// A loop's body, or the whole function.
     Body,
+    Continuing,
     Test,
     Arm,
 }
@@ -49,12 +51,25 @@ struct Frame {
 /// An open loop, or the whole function.
 #[derive(Clone, Copy)]
 struct Level {
+    /// The item that ends the body. In the continue construct it is `back`, which ends that.
     latch: u32,
+    back: u32,
+    is_continuing: bool,
     /// How many jumps break out of it.
     leaving: u32,
     /// How many of them then go to the latch of the next loop out, and how many to an item of its body.
     continuing: u32,
     landing: u32,
+}
+
+impl Level {
+    fn new(latch: u32, back: u32) -> Self {
+        Self { latch, back, is_continuing: false, leaving: 0, continuing: 0, landing: 0 }
+    }
+
+    fn is_continued_at(&self, target: u32) -> bool {
+        target == self.latch && !self.is_continuing
+    }
 }
 
 struct Router<'r, 'a> {
@@ -76,8 +91,8 @@ pub(super) fn route<'a>(graph: &Graph, layout: &Layout, region: Region<'a>) -> R
     let count = layout.items.len();
     let deepest_loop = layout.items.iter().map(|item| item.depth).max().unwrap_or(0);
     // An item opens a guard, a loop and a branch at most. Each group is at most half the size of the one around it.
-    let most_frames =
-        (deepest_loop as usize + 1).saturating_mul(DEEPEST as usize + 2).min(3 * count) + count.ilog2() as usize;
+    let restarts = if graph.has_given() { count } else { deepest_loop as usize + 1 };
+    let most_frames = restarts.saturating_mul(DEEPEST as usize + 2).min(3 * count) + count.ilog2() as usize;
     let (kind, node, limit) = (Kind::Body, Node::NONE, count as u32);
     let mut router = Router {
         graph,
@@ -90,7 +105,7 @@ pub(super) fn route<'a>(graph: &Graph, layout: &Layout, region: Region<'a>) -> R
         levels: Stack::new(region, deepest_loop as usize + 1)?,
         is_cutting: false,
     };
-    router.levels.push(Level { latch: limit, leaving: 0, continuing: 0, landing: 0 })?;
+    router.levels.push(Level::new(limit, limit))?;
     loop {
         router.is_cutting &= router.frame.depth > 0;
         if router.cursor < router.frame.limit && !router.is_cutting {
@@ -99,7 +114,8 @@ pub(super) fn route<'a>(graph: &Graph, layout: &Layout, region: Region<'a>) -> R
         }
         match router.frame.kind {
             Kind::Body if router.outer_frames.is_empty() => break,
-            Kind::Body => router.close_loop()?,
+            Kind::Body => router.begin_continuing()?,
+            Kind::Continuing => router.close_loop()?,
             Kind::Test => router.close_selection(Step::End)?,
             Kind::Arm => router.next_arm()?,
         }
@@ -138,7 +154,7 @@ impl Router<'_, '_> {
         self.cursor += 1;
         if item.latch != 0 {
             self.steps.push(Step::Loop)?;
-            self.levels.push(Level { latch: item.latch, leaving: 0, continuing: 0, landing: 0 })?;
+            self.levels.push(Level::new(item.latch, item.back))?;
             self.open(Frame { kind: Kind::Body, limit: item.latch, depth: 0, switch: 0, ..self.frame })?;
         }
         let arms = self.graph.arms_of(item.node);
@@ -149,19 +165,23 @@ impl Router<'_, '_> {
             self.frame.flying = arms.len() as u32;
             return self.steps.push(Step::Dispatch);
         };
-        self.steps.push(Step::Block(block))?;
-        match *arms {
-            [] => Ok(()),
-            [arm] => self.write_jump(item.node, arm),
-            _ => {
-                let is_switch = self.graph.is_switch(item.node);
-                self.steps.push(if is_switch { Step::Switch(block) } else { Step::Branch(block) })?;
-                let switch = if is_switch { self.outer_frames.len() as u32 + 1 } else { self.frame.switch };
-                let (node, depth) = (item.node, self.frame.depth + 1);
-                let next_arm = self.graph.arm_numbers(node).start as u32;
-                self.open(Frame { kind: Kind::Arm, limit: self.cursor, depth, switch, node, next_arm, ..self.frame })
-            }
+        let choice = self.graph.choice(item.node);
+        if !matches!(choice, Choice::Case(2..)) {
+            self.steps.push(Step::Block(block))?;
         }
+        // A switch with one arm is still something to break out of.
+        let is_pinned = self.graph.is_pinned(item.node) && item.latch == 0;
+        let (step, switch) = match (choice, arms) {
+            (_, []) => return Ok(()),
+            (_, &[arm]) if !is_pinned || choice != Choice::Switch => return self.write_jump(item.node, arm),
+            (Choice::Branch, _) => (Step::Branch(block), self.frame.switch),
+            (Choice::Case(index), _) => (Step::Case { block, index }, self.frame.switch),
+            (Choice::Switch, _) => (Step::Switch(block), self.outer_frames.len() as u32 + 1),
+        };
+        self.steps.push(step)?;
+        let (node, depth) = (item.node, if is_pinned { 0 } else { self.frame.depth + 1 });
+        let next_arm = self.graph.arm_numbers(node).start as u32;
+        self.open(Frame { kind: Kind::Arm, limit: self.cursor, depth, switch, node, next_arm, ..self.frame })
     }
 
     /// A run of items from the cursor that some jump passes over: its limit, and how many jumps go into it.
@@ -216,7 +236,8 @@ impl Router<'_, '_> {
         let arm = self.graph.arms[self.layout.arm_order[place] as usize];
         let target = self.target_number(node, arm);
         // Where no other arm comes to the end of the branch, the last one's code can follow it.
-        let can_follow = place + 1 == end && self.frame.fallen == 0;
+        let is_pinned = self.frame.depth == 0;
+        let can_follow = place + 1 == end && self.frame.fallen == 0 && !is_pinned;
         let holds_target = self.item(target).is_in_arm && !can_follow;
         self.is_cutting |= holds_target && self.frame.depth > DEEPEST;
         self.frame.start = self.cursor;
@@ -225,36 +246,31 @@ impl Router<'_, '_> {
         self.write_jump(node, arm)
     }
 
-    /// Where an arm goes. A back edge goes to its loop's latch.
+    /// Where an arm goes. A back edge goes to its loop's last item.
     fn target_number(&self, node: Node, arm: Arm) -> u32 {
         let target = self.layout.numbers[arm.target];
-        if target <= self.layout.numbers[node] { self.item(target).latch } else { target }
-    }
-
-    fn write_edges(&mut self, node: Node, arm: Arm) -> Result {
-        let block = self.graph.block(node).unwrap_or(Block::NONE);
-        self.steps.extend(self.graph.edges(node, arm).map(|index| Step::Edge { block, index }))
+        if target <= self.layout.numbers[node] { self.item(target).back } else { target }
     }
 
     fn write_jump(&mut self, node: Node, arm: Arm) -> Result {
         let target = self.target_number(node, arm);
-        self.write_edges(node, arm)?;
+        let block = self.graph.block(node).unwrap_or(Block::NONE);
+        self.steps.extend(self.graph.edges(node, arm).map(|index| Step::Edge { block, index }))?;
         if arm.destination != arm.target {
             self.steps.push(Step::Set(Variable::Label, self.layout.numbers[arm.destination]))?;
         }
         self.steps.push(Step::Set(Variable::Selector, target))?;
         self.arriving[target as usize] += 1;
-        let latch = self.level().latch;
-        if target > latch {
+        if target > self.level().latch {
             self.level().leaving += 1;
             // The loops between learn of it as each inner one closes.
             let depth = self.item(target).depth as usize;
-            let is_continue = self.levels[depth].latch == target;
+            let is_continue = self.levels[depth].is_continued_at(target);
             let outermost = &mut self.levels[depth + 1];
             *(if is_continue { &mut outermost.continuing } else { &mut outermost.landing }) += 1;
             return self.steps.push(Step::Break);
         }
-        if target == latch {
+        if self.level().is_continued_at(target) {
             return self.steps.push(Step::Continue);
         }
         if self.frame.switch != 0
@@ -269,9 +285,17 @@ impl Router<'_, '_> {
         Ok(())
     }
 
+    /// No step can continue from here on, so a back edge falls to the end like any other jump.
+    fn begin_continuing(&mut self) -> Result {
+        let level = self.level();
+        (level.latch, level.is_continuing) = (level.back, true);
+        self.frame =
+            Frame { kind: Kind::Continuing, start: self.cursor, limit: self.item(self.cursor).end, ..self.frame };
+        self.steps.push(Step::Continuing)
+    }
+
     fn close_loop(&mut self) -> Result {
-        self.steps.push(Step::Continuing)?;
-        self.write_latch()?;
+        self.cursor = self.level().back + 1;
         self.steps.push(Step::EndLoop)?;
         let Level { leaving, continuing, landing, .. } = *self.level();
         self.levels.pop();
@@ -280,27 +304,6 @@ impl Router<'_, '_> {
         self.write_relay(breaking, continuing + landing, Step::Test(Comparison::Above, latch), Step::Break)?;
         self.write_relay(continuing, landing, Step::Test(Comparison::Equal, latch), Step::Continue)?;
         self.close(landing)
-    }
-
-    fn write_latch(&mut self) -> Result {
-        let (latch, node) = (self.cursor, self.item(self.cursor).node);
-        self.cursor += 1;
-        let Some(block) = node.some().and_then(|node| self.graph.block(node)) else { return Ok(()) };
-        self.steps.push(Step::Block(block))?;
-        let arms = self.graph.arms_of(node);
-        if let [arm] = *arms {
-            return self.write_edges(node, arm);
-        }
-        self.steps.push(Step::Branch(block))?;
-        for &arm in arms {
-            self.steps.push(Step::Arm)?;
-            if self.target_number(node, arm) == latch {
-                self.write_edges(node, arm)?;
-            } else {
-                self.write_jump(node, arm)?;
-            }
-        }
-        self.steps.push(Step::End)
     }
 
     /// Sends on the jumps that have left an inner loop and go further, past `test` if there are others.
@@ -328,14 +331,14 @@ fn drop_unread_stores(steps: &mut Vec<Step>, region: Region) -> Result {
     for index in (0..steps.len()).rev() {
         let step = steps[index];
         match step {
-            Step::End | Step::EndSwitch | Step::EndLoop => outer.push(after)?,
-            Step::Branch(_) | Step::Switch(_) | Step::Test(..) | Step::Loop => after = outer.pop().unwrap_or(after),
+            _ if step.closes() => outer.push(after)?,
+            _ if step.opens() => after = outer.pop().unwrap_or(after),
             _ => {}
         }
         match step {
             Step::Set(Variable::Selector, _) if !is_live => continue,
             Step::Set(..) | Step::Edge { .. } | Step::Branch(_) | Step::Switch(_) | Step::Loop => {}
-            Step::Block(_) | Step::Dispatch | Step::Continuing | Step::Continue => is_live = false,
+            Step::Block(_) | Step::Case { .. } | Step::Dispatch | Step::Continuing | Step::Continue => is_live = false,
             Step::Test(..) => is_live = true,
             Step::End => after.selection = is_live,
             Step::EndSwitch => (after.selection, after.switch) = (is_live, is_live),
