@@ -564,7 +564,7 @@ typedef struct tepui_cfg {
   const uint32_t *block_flags;
   /**
    * Null, or for each block `TEPUI_NO_BLOCK` or the block that follows the loop, if or switch that it heads.
-   * Only a `tepui_plan` reads this and the next, and says how.
+   * `tepui_plan` says what this and the next mean to a plan.
    */
   const uint32_t *merge_blocks;
   /**

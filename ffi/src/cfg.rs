@@ -35,7 +35,7 @@ pub struct tepui_cfg {
     /// Null, or the `TEPUI_CFG_BLOCK_` flags of each block.
     pub block_flags: *const u32,
     /// Null, or for each block `TEPUI_NO_BLOCK` or the block that follows the loop, if or switch that it heads.
-    /// Only a `tepui_plan` reads this and the next, and says how.
+    /// `tepui_plan` says what this and the next mean to a plan.
     pub merge_blocks: *const u32,
     /// Null, or for each block `TEPUI_NO_BLOCK` or the continue block of the loop that it heads.
     pub continue_blocks: *const u32,

@@ -120,6 +120,10 @@ impl Cfg for FlatCfg<'_> {
         self.successor_count(block) > 2 || self.flags.get(block.index()).is_some_and(|it| it & CfgArrays::SWITCH != 0)
     }
 
+    fn loop_merge(&self, header: Block) -> Option<Block> {
+        self.given_merge(header)
+    }
+
     fn given_merge(&self, header: Block) -> Option<Block> {
         Block(*self.merges.get(header.index())?).some()
     }

@@ -156,7 +156,7 @@ impl<'a> Graph<'a> {
                 self.add_ties(node)?;
             }
             let tie_count = (self.arms.len() as u32 - first_arm - arm_count) as u8;
-            let hint = Named::new(cfg.loop_merge(block), node_of);
+            let hint = Named::new(cfg.loop_merge(block).filter(|_| cfg.given_merge(block).is_none()), node_of);
             self.nodes[node] = NodeData { block, choice, hint, first_arm, arm_count, tie_count, first_edge };
             node.0 += 1;
         }
