@@ -4,7 +4,7 @@
 static tepui_analysis analyze(tepui_context *context, tepui_module module)
 {
     tepui_analysis analysis;
-    OK(tepui_analysis_create(context, module, 0, &analysis));
+    OK(tepui_analysis_create(context, module, 0, NULL, &analysis));
     return analysis;
 }
 
@@ -31,7 +31,7 @@ static void a_wide_radius_leaves_the_tile(tepui_context *context)
         tepui_index index = {.size = sizeof index};
         tepui_range range = {.size = sizeof range};
         OK(tepui_analysis_get_index(context, analysis, 1, &index));
-        OK(tepui_analysis_get_range(context, analysis, index.value, 0, index.block, &range));
+        OK(tepui_analysis_get_range(context, analysis, index.value, 0, index.block, 0, &range));
         CHECK(strcmp(index.name, "tile") == 0 && index.length == 72 && index.is_in_bounds == (radius == 4));
         CHECK(range.kind == TEPUI_RANGE_INTEGER && range.bits == 32);
         CHECK(range.signed_min == 4 - radius && range.signed_max == 67 + radius);
@@ -47,12 +47,70 @@ static void operands_have_ranges(tepui_context *context)
         tepui_operand operand = {.size = sizeof operand};
         tepui_range range = {.size = sizeof range};
         OK(tepui_analysis_get_operand(context, analysis, i, &operand));
-        OK(tepui_analysis_get_range(context, analysis, operand.value, 0, TEPUI_ANY_BLOCK, &range));
+        OK(tepui_analysis_get_range(context, analysis, operand.value, 0, TEPUI_ANY_BLOCK, 0, &range));
         multiples_of_64 += range.unsigned_max > 64 && (range.known_zeros & 63) == 63;
         whole_distances += range.kind == TEPUI_RANGE_FLOAT && !range.may_be_nan && !range.may_have_fraction &&
                            range.float_min >= 0 && range.float_max == 2;
     }
     CHECK(multiples_of_64 == 2 && whole_distances == 1);
+}
+
+static void a_loop_has_its_exit_its_counter_and_its_invariants(tepui_context *context)
+{
+    tepui_analysis analysis = analyze(context, prepared_blur(context, 2));
+    tepui_loop loop = {.size = sizeof loop};
+    tepui_loop_exit exit = {.size = sizeof exit};
+    uint32_t count, counters = 0, invariants = 0, uniform = 0;
+    uint64_t cost;
+    bool holds;
+    OK(tepui_analysis_get_loop(context, analysis, 1, &loop));
+    OK(tepui_analysis_get_loop_exit(context, analysis, loop.header, 0, &exit));
+    CHECK(loop.exit_count == 1 && loop.limiting_exit == exit.block && loop.parent == TEPUI_NO_BLOCK);
+    CHECK(loop.is_proved_to_end && exit.trip_kind == TEPUI_TRIPS_EXACT && exit.trip_count == 5);
+    OK(tepui_analysis_get_loop_cost(context, analysis, loop.header, &cost));
+    CHECK(cost > 8 && cost < 30);
+    OK(tepui_analysis_is_loop_uniform(context, analysis, loop.header, &holds));
+    CHECK(holds);
+    OK(tepui_analysis_count_operands(context, analysis, &count));
+    for (uint32_t i = 0; i < count; i++) {
+        tepui_operand operand = {.size = sizeof operand};
+        tepui_induction induction = {.size = sizeof induction};
+        tepui_range start = {.size = sizeof start};
+        OK(tepui_analysis_get_operand(context, analysis, i, &operand));
+        OK(tepui_analysis_get_induction(context, analysis, operand.value, 0, 0, &induction, &start, NULL));
+        OK(tepui_analysis_is_invariant(context, analysis, operand.value, 0, loop.header, &holds));
+        invariants += holds;
+        if (induction.header == loop.header) {
+            CHECK(induction.stepping == TEPUI_STEP_ADD && start.signed_max == -2 && !holds);
+            OK(tepui_analysis_is_value_uniform(context, analysis, operand.value, 0, operand.block, &holds));
+            counters++, uniform += holds;
+        }
+    }
+    CHECK(counters > 0 && uniform == counters && invariants > 0 && invariants < count);
+}
+
+static void a_bound_on_a_built_in_narrows_an_index(tepui_context *context)
+{
+    tepui_module module = prepared_blur(context, 5);
+    tepui_bound bound = {TEPUI_INPUT_BUILT_IN, 27, 0, 0, TEPUI_ALL_COMPONENTS, TEPUI_BOUND_UNSIGNED, 1, 62, 0, 0};
+    tepui_analysis_options options = {sizeof options, &bound, 1, TEPUI_ANALYSIS_TRUST_WRAP_FLAGS};
+    tepui_index index = {.size = sizeof index};
+    tepui_analysis analysis;
+    bound.component = 0;
+    OK(tepui_analysis_create(context, module, 0, &options, &analysis));
+    OK(tepui_analysis_get_index(context, analysis, 1, &index));
+    CHECK(index.is_in_bounds);
+    options.size = offsetof(tepui_analysis_options, bounds);
+    OK(tepui_analysis_create(context, module, 0, &options, &analysis));
+    OK(tepui_analysis_get_index(context, analysis, 1, &index));
+    CHECK(!index.is_in_bounds);
+    options.size = sizeof options;
+    for (bound.kind = 0; bound.kind < 5; bound.kind += 4)
+        CHECK(tepui_analysis_create(context, module, 0, &options, &analysis) == TEPUI_ERROR_ARGUMENT);
+    options.bounds = NULL;
+    CHECK(tepui_analysis_create(context, module, 0, &options, &analysis) == TEPUI_ERROR_ARGUMENT);
+    options.bound_count = 0, options.flags = 2;
+    CHECK(tepui_analysis_create(context, module, 0, &options, &analysis) == TEPUI_ERROR_ARGUMENT);
 }
 
 static void an_older_struct_is_not_overrun(tepui_context *context)
@@ -84,16 +142,16 @@ static void wrong_arguments_are_a_status(tepui_context *context)
     tepui_module module = prepared_blur(context, 2);
     tepui_analysis analysis = analyze(context, module);
     tepui_range range = {.size = sizeof range};
-    CHECK(tepui_analysis_create(context, module, 1, &analysis) == TEPUI_ERROR_ARGUMENT);
-    CHECK(tepui_analysis_create(context, module, 0, NULL) == TEPUI_ERROR_ARGUMENT);
+    CHECK(tepui_analysis_create(context, module, 1, NULL, &analysis) == TEPUI_ERROR_ARGUMENT);
+    CHECK(tepui_analysis_create(context, module, 0, NULL, NULL) == TEPUI_ERROR_ARGUMENT);
     CHECK(tepui_analysis_get_name(context, analysis, NULL) == TEPUI_ERROR_ARGUMENT);
     CHECK(tepui_analysis_count_loops(context, analysis, NULL) == TEPUI_ERROR_ARGUMENT);
     CHECK(tepui_analysis_get_index(context, analysis, 0, NULL) == TEPUI_ERROR_ARGUMENT);
     for (uint32_t value = 0; value < 300; value++) {
         for (uint32_t block = 0; block < 30; block++) {
-            tepui_status status = tepui_analysis_get_range(context, analysis, value | value << 29, block % 2, block, &range);
+            tepui_status status = tepui_analysis_get_range(context, analysis, value | value << 29, block % 2, block, 0, &range);
             CHECK(status == TEPUI_OK || status == TEPUI_ERROR_ARGUMENT);
-            status = tepui_analysis_get_range(context, analysis, value, 0, block, &range);
+            status = tepui_analysis_get_range(context, analysis, value, 0, block, 0, &range);
             CHECK(status == TEPUI_OK || status == TEPUI_ERROR_ARGUMENT);
         }
     }
@@ -103,6 +161,8 @@ const test analysis_tests[] = {
     TEST(trip_counts_follow_specialization),
     TEST(a_wide_radius_leaves_the_tile),
     TEST(operands_have_ranges),
+    TEST(a_loop_has_its_exit_its_counter_and_its_invariants),
+    TEST(a_bound_on_a_built_in_narrows_an_index),
     TEST(an_older_struct_is_not_overrun),
     TEST(a_change_makes_only_its_own_analyses_stale),
     TEST(wrong_arguments_are_a_status),

@@ -11,7 +11,7 @@ tepui_status compile(tepui_context *context, spirv *out, uint32_t *indices)
     tepui_status status = tepui_module_read(context, blur.words, blur.count, NULL, &module);
     status = status ? status : tepui_module_freeze_specializations(context, module);
     status = status ? status : tepui_module_run_pass(context, module, "prepare", NULL);
-    status = status ? status : tepui_analysis_create(context, module, 0, &analysis);
+    status = status ? status : tepui_analysis_create(context, module, 0, NULL, &analysis);
     status = status ? status : tepui_analysis_count_indices(context, analysis, indices);
     return status ? status : tepui_module_write(context, module, out->words, MOST_WORDS, &out->count);
 }

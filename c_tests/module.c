@@ -95,7 +95,7 @@ static void stale_handles_are_a_status(tepui_context *context)
         CHECK(tepui_module_run_pass(context, stale[i], "none", NULL) == TEPUI_ERROR_HANDLE);
         CHECK(tepui_module_write(context, stale[i], NULL, 0, &needed) == TEPUI_ERROR_HANDLE);
         CHECK(tepui_module_count_functions(context, stale[i], &count) == TEPUI_ERROR_HANDLE);
-        CHECK(tepui_analysis_create(context, stale[i], 0, &analysis) == TEPUI_ERROR_HANDLE);
+        CHECK(tepui_analysis_create(context, stale[i], 0, NULL, &analysis) == TEPUI_ERROR_HANDLE);
     }
 }
 

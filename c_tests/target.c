@@ -9,7 +9,7 @@ static uint32_t loops_after_optimize(tepui_context *context, const tepui_target 
     OK(tepui_module_set_target(context, module, target));
     OK(tepui_module_clone(context, module, NULL, context, &copy));
     OK(tepui_module_run_pass(context, copy, "optimize", NULL));
-    OK(tepui_analysis_create(context, copy, 0, &analysis));
+    OK(tepui_analysis_create(context, copy, 0, NULL, &analysis));
     OK(tepui_analysis_count_loops(context, analysis, &loops));
     return loops;
 }
@@ -75,7 +75,7 @@ static void a_bad_target_is_a_status(tepui_context *context)
     CHECK(tepui_module_set_target(context, module, &reserved) == TEPUI_ERROR_UNSUPPORTED);
     CHECK(tepui_module_set_target(context, zeroed, NULL) == TEPUI_ERROR_HANDLE);
     CHECK(tepui_module_set_target(NULL, module, NULL) == TEPUI_ERROR_ARGUMENT);
-    OK(tepui_analysis_create(context, module, 0, &analysis));
+    OK(tepui_analysis_create(context, module, 0, NULL, &analysis));
     OK(tepui_module_set_target(context, module, NULL));
     CHECK(tepui_analysis_count_loops(context, analysis, &loops) == TEPUI_ERROR_HANDLE);
 }

@@ -27,7 +27,7 @@ typedef struct {
 
 /* Each list ends with a null name. */
 extern const test context_tests[], module_tests[], analysis_tests[], interpreter_tests[];
-extern const test cfg_tests[], plan_tests[];
+extern const test cfg_tests[], plan_tests[], host_tests[];
 
 extern const test allocator_tests[];
 extern const test target_tests[], resolve_map_tests[];

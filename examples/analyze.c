@@ -52,7 +52,7 @@ static void print_indices(tepui_analysis analysis)
         tepui_index index = {.size = sizeof index};
         tepui_range range = {.size = sizeof range};
         check(tepui_analysis_get_index(context, analysis, i, &index));
-        check(tepui_analysis_get_range(context, analysis, index.value, 0, index.block, &range));
+        check(tepui_analysis_get_range(context, analysis, index.value, 0, index.block, 0, &range));
         print_place(index.file, index.line);
         printf("index into %s[%" PRIu64 "] is %" PRId64 " to %" PRId64 ": %s\n", index.name ? index.name : "",
                index.length, range.signed_min, range.signed_max, index.is_in_bounds ? "in bounds" : "needs a check");
@@ -88,7 +88,7 @@ int main(int argc, char **argv)
     for (uint32_t function = 0; function < function_count; function++) {
         tepui_analysis analysis;
         const char *name;
-        check(tepui_analysis_create(context, module, function, &analysis));
+        check(tepui_analysis_create(context, module, function, NULL, &analysis));
         check(tepui_analysis_get_name(context, analysis, &name));
         printf("%s\n", name ? name : "a function with no name");
         print_loops(analysis);

@@ -43,6 +43,61 @@
 #define TEPUI_TARGET_EMULATES_INT64 1
 
 /**
+ * Believe `NoSignedWrap` and `NoUnsignedWrap`. If the shader breaks one, answers may be wrong.
+ */
+#define TEPUI_ANALYSIS_TRUST_WRAP_FLAGS 1
+
+/**
+ * `number` is a load, a call, an opaque instruction or a parameter of the function.
+ */
+#define TEPUI_INPUT_VALUE 1
+
+/**
+ * `number` counts the parameters of a kernel from zero.
+ */
+#define TEPUI_INPUT_ARGUMENT 2
+
+/**
+ * `number` is the location of input variables that are no blocks.
+ */
+#define TEPUI_INPUT_LOCATION 3
+
+/**
+ * `number` is a built-in, as SPIR-V numbers them.
+ */
+#define TEPUI_INPUT_BUILT_IN 4
+
+/**
+ * `number` is the byte offset of a member of the push constants.
+ */
+#define TEPUI_INPUT_PUSH_CONSTANT 5
+
+/**
+ * `number` is the byte offset of a member of the buffer at `set` and `binding`.
+ */
+#define TEPUI_INPUT_BUFFER 6
+
+/**
+ * The input lies from `min` to `max`.
+ */
+#define TEPUI_BOUND_UNSIGNED 1
+
+/**
+ * It lies from `(int64_t)min` to `(int64_t)max`.
+ */
+#define TEPUI_BOUND_SIGNED 2
+
+/**
+ * It is a float from `float_min` to `float_max`, and no NaN.
+ */
+#define TEPUI_BOUND_FLOAT 3
+
+/**
+ * As a bound's component: all of them.
+ */
+#define TEPUI_ALL_COMPONENTS 4294967295
+
+/**
  * No bound is known, and the loop may never end.
  */
 #define TEPUI_TRIPS_UNKNOWN 0
@@ -56,6 +111,51 @@
  * The back edge is taken at most `trip_count` times.
  */
 #define TEPUI_TRIPS_MAX 2
+
+/**
+ * Only for an exit: it is never taken.
+ */
+#define TEPUI_TRIPS_NEVER 3
+
+/**
+ * It is no induction variable.
+ */
+#define TEPUI_STEP_NONE 0
+
+/**
+ * Each iteration adds the step, which is negative for a subtraction. Integers wrap.
+ */
+#define TEPUI_STEP_ADD 1
+
+/**
+ * It multiplies by the step.
+ */
+#define TEPUI_STEP_MULTIPLY 2
+
+/**
+ * It divides a float or a signed integer by the step.
+ */
+#define TEPUI_STEP_DIVIDE 3
+
+/**
+ * It divides an unsigned integer by the step.
+ */
+#define TEPUI_STEP_DIVIDE_UNSIGNED 4
+
+/**
+ * It shifts left by the step.
+ */
+#define TEPUI_STEP_SHIFT_LEFT 5
+
+/**
+ * It shifts right by the step, with copies of the sign coming in.
+ */
+#define TEPUI_STEP_SHIFT_RIGHT 6
+
+/**
+ * It shifts right by the step, with zeros coming in.
+ */
+#define TEPUI_STEP_SHIFT_RIGHT_UNSIGNED 7
 
 /**
  * The code never runs, so no value occurs.
@@ -73,9 +173,61 @@
 #define TEPUI_RANGE_FLOAT 2
 
 /**
+ * It may be less than zero.
+ */
+#define TEPUI_SIGN_NEGATIVE (1 << 0)
+
+/**
+ * It may be zero, which for a float has either sign.
+ */
+#define TEPUI_SIGN_ZERO (1 << 1)
+
+/**
+ * It may be more than zero.
+ */
+#define TEPUI_SIGN_POSITIVE (1 << 2)
+
+/**
  * As a block: wherever the value is defined.
  */
 #define TEPUI_ANY_BLOCK 4294967295
+
+/**
+ * Read a driver's value as an integer. Without this flag or the next, it is read as a float only if its own
+ * operation gives one, which a phi, a select, a copy and a constant do not. A module's value has its type.
+ */
+#define TEPUI_READ_INTEGER (1 << 0)
+
+/**
+ * Read a driver's value as a float.
+ */
+#define TEPUI_READ_FLOAT (1 << 1)
+
+/**
+ * Compute an integer's expression again under the conditions that lead to the block. That proves `j = 2 * i;
+ * if (i < 4) a[j]`, and may cost as much as dozens of other queries.
+ */
+#define TEPUI_READ_CLOSELY (1 << 2)
+
+/**
+ * The sum of the unsigned numbers may not fit.
+ */
+#define TEPUI_WRAP_UNSIGNED_ADD (1 << 0)
+
+/**
+ * The sum of the signed numbers may not fit.
+ */
+#define TEPUI_WRAP_SIGNED_ADD (1 << 1)
+
+/**
+ * The product of the unsigned numbers may not fit.
+ */
+#define TEPUI_WRAP_UNSIGNED_MULTIPLY (1 << 2)
+
+/**
+ * The product of the signed numbers may not fit.
+ */
+#define TEPUI_WRAP_SIGNED_MULTIPLY (1 << 3)
 
 /**
  * In place of a block: there is none.
@@ -209,6 +361,28 @@
 #define TEPUI_ROUTE_ABOVE 2
 
 /**
+ * The value has no more uses.
+ */
+#define TEPUI_USE_END 0
+
+/**
+ * The use is a source of the value whose id is put in `by`.
+ */
+#define TEPUI_USE_VALUE 1
+
+/**
+ * The use is anything else, such as a store or a branch. It takes every bit.
+ */
+#define TEPUI_USE_OTHER 2
+
+/**
+ * The new value has just been made to take the old one's place: it is in the same block, has the same components,
+ * and is not computed from the old one. It then takes over all that is known, even if it is an unknown operation.
+ * The two ids may be the same, for an instruction that was changed where it stands.
+ */
+#define TEPUI_REPLACE_TAKES_OVER 1
+
+/**
  * As a set: the push constants.
  */
 #define TEPUI_PUSH_CONSTANTS 4294967295
@@ -222,6 +396,614 @@
  * As a count of levels or layers: all from the first on, like `VK_REMAINING_ARRAY_LAYERS`.
  */
 #define TEPUI_REMAINING 4294967295
+
+/**
+ * The most sources that a `tepui_host_value` has.
+ */
+#define TEPUI_HOST_MOST_SOURCES 16
+
+/**
+ * A float operation is done as written: it is neither fused with another nor regrouped, and it rounds as the
+ * function's float mode says. Leave this off an operation that has a rounding of its own.
+ */
+#define TEPUI_HOST_EXACT (1 << 0)
+
+/**
+ * For IADD, ISUB, IMUL, INEG and SHL: the true result of the signed numbers fits. Where it does not, the answers
+ * about that result and what is computed from it are void, and no branch may depend on it.
+ */
+#define TEPUI_HOST_NO_SIGNED_WRAP (1 << 1)
+
+/**
+ * The same for unsigned numbers.
+ */
+#define TEPUI_HOST_NO_UNSIGNED_WRAP (1 << 2)
+
+/**
+ * For shifts and bit-field extracts: counts and offsets are taken modulo the width, which is a power of two. A
+ * field that then passes the top bit ends there.
+ */
+#define TEPUI_HOST_MASKED (1 << 3)
+
+/**
+ * For integer quotients and remainders: a divisor of zero gives zero.
+ */
+#define TEPUI_HOST_ZERO_DIVISOR_GIVES_ZERO (1 << 4)
+
+/**
+ * For FMIN, FMAX and FCLAMP: of a NaN and a number, the number is taken.
+ */
+#define TEPUI_HOST_DROP_NAN (1 << 5)
+
+/**
+ * For float comparisons: a NaN makes it true. C's `!=` is FNE with this flag.
+ */
+#define TEPUI_HOST_UNORDERED (1 << 6)
+
+/**
+ * For operations that give a float: FSATURATE is applied to the result.
+ */
+#define TEPUI_HOST_SATURATE (1 << 7)
+
+/**
+ * All the invocations of a subgroup that compute it together get the same, whatever its sources are.
+ */
+#define TEPUI_HOST_UNIFORM (1 << 8)
+
+/**
+ * They may each get something else, whatever its sources are.
+ */
+#define TEPUI_HOST_DIVERGENT (1 << 9)
+
+/**
+ * For UNKNOWN: it is uniform if the sources that are listed are. Without a flag, an unknown value is divergent.
+ */
+#define TEPUI_HOST_UNIFORM_LIKE_SOURCES (1 << 10)
+
+/**
+ * For UNKNOWN: one invocation gets the same result whenever the sources that are listed are the same, as from a
+ * load of memory that nothing writes. So it can be a loop's limit even where it is computed inside the loop.
+ */
+#define TEPUI_HOST_REPEATABLE (1 << 11)
+
+/**
+ * For UNKNOWN: it lies from `min` to `max` as an unsigned number.
+ */
+#define TEPUI_HOST_UNSIGNED_BOUNDS (1 << 12)
+
+/**
+ * For UNKNOWN: it lies from `(int64_t)min` to `(int64_t)max` as a signed number.
+ */
+#define TEPUI_HOST_SIGNED_BOUNDS (1 << 13)
+
+/**
+ * For UNKNOWN: it is a float from `float_min` to `float_max`. A bound of zero allows both zeros.
+ */
+#define TEPUI_HOST_FLOAT_BOUNDS (1 << 14)
+
+/**
+ * With `TEPUI_HOST_FLOAT_BOUNDS`: or it is a NaN.
+ */
+#define TEPUI_HOST_MAY_BE_NAN (1 << 15)
+
+/**
+ * With `TEPUI_HOST_FLOAT_BOUNDS`: it is a whole number if it is finite.
+ */
+#define TEPUI_HOST_WHOLE (1 << 16)
+
+/**
+ * Denormal operands and results are kept. Otherwise either may be flushed to zero.
+ */
+#define TEPUI_FLOAT_PRESERVE_DENORMALS (1 << 0)
+
+/**
+ * A zero keeps the sign that IEEE 754 gives it. Otherwise it may have either.
+ */
+#define TEPUI_FLOAT_PRESERVE_SIGNED_ZEROS (1 << 1)
+
+/**
+ * Exact operations round to the nearest, with ties to even. Without a rounding flag, each may round either way.
+ */
+#define TEPUI_FLOAT_ROUND_NEAREST_EVEN (1 << 2)
+
+/**
+ * Exact operations round towards zero.
+ */
+#define TEPUI_FLOAT_ROUND_TOWARD_ZERO (1 << 3)
+
+/**
+ * Any value, or one within the bounds that are given. Loads, calls and every operation that is not listed are this.
+ * In the rest, the sources are `a`, `b`, `c` and `d`. They have the result's width, or for a test each other's,
+ * unless something else is said.
+ */
+#define TEPUI_OP_UNKNOWN 0
+
+/**
+ * Any value, and perhaps another at each use.
+ */
+#define TEPUI_OP_UNDEFINED 1
+
+/**
+ * The bits of `constant`.
+ */
+#define TEPUI_OP_CONSTANT 2
+
+/**
+ * `a`. Moves, bit casts, swizzles and the building of vectors are all this.
+ */
+#define TEPUI_OP_COPY 3
+
+/**
+ * What `tepui_host::phi_source` gives for the edge by which its block was entered. In the entry block, any value.
+ */
+#define TEPUI_OP_PHI 4
+
+/**
+ * `b` if `a`, which has any width, is not zero, and otherwise `c`.
+ */
+#define TEPUI_OP_SELECT 5
+
+/**
+ * `a + b`, which wraps, as all integer arithmetic does.
+ */
+#define TEPUI_OP_IADD 16
+
+/**
+ * `a - b`.
+ */
+#define TEPUI_OP_ISUB 17
+
+/**
+ * The low half of `a * b`.
+ */
+#define TEPUI_OP_IMUL 18
+
+/**
+ * `-a`.
+ */
+#define TEPUI_OP_INEG 19
+
+/**
+ * `a < 0 ? -a : a`, so the least integer stays as it is.
+ */
+#define TEPUI_OP_SABS 20
+
+/**
+ * -1, 0 or 1, by the sign of `a`.
+ */
+#define TEPUI_OP_SSIGN 21
+
+/**
+ * `a / b`, rounded down. Any value if `b` is zero.
+ */
+#define TEPUI_OP_UDIV 22
+
+/**
+ * `a / b`, rounded towards zero. Any value if `b` is zero, or for the least integer over -1.
+ */
+#define TEPUI_OP_SDIV 23
+
+/**
+ * The remainder of UDIV. Any value if `b` is zero.
+ */
+#define TEPUI_OP_UMOD 24
+
+/**
+ * The remainder with the sign of `a`. Any value where SDIV is.
+ */
+#define TEPUI_OP_SREM 25
+
+/**
+ * The remainder with the sign of `b`. Any value where SDIV is.
+ */
+#define TEPUI_OP_SMOD 26
+
+/**
+ * The lesser of `a` and `b`, unsigned.
+ */
+#define TEPUI_OP_UMIN 27
+
+/**
+ * The greater, unsigned.
+ */
+#define TEPUI_OP_UMAX 28
+
+/**
+ * The lesser, signed.
+ */
+#define TEPUI_OP_SMIN 29
+
+/**
+ * The greater, signed.
+ */
+#define TEPUI_OP_SMAX 30
+
+/**
+ * `min(max(a, b), c)`, unsigned. Any value if `b > c`.
+ */
+#define TEPUI_OP_UCLAMP 31
+
+/**
+ * The same, signed.
+ */
+#define TEPUI_OP_SCLAMP 32
+
+/**
+ * `a & b`. This and the next three serve for booleans too.
+ */
+#define TEPUI_OP_AND 48
+
+/**
+ * `a | b`.
+ */
+#define TEPUI_OP_OR 49
+
+/**
+ * `a ^ b`.
+ */
+#define TEPUI_OP_XOR 50
+
+/**
+ * `~a`.
+ */
+#define TEPUI_OP_NOT 51
+
+/**
+ * `a << b`. The count is unsigned and has any width. Any value if it is not below `bits`.
+ */
+#define TEPUI_OP_SHL 52
+
+/**
+ * `a >> b`, with zeros coming in. The count is as for SHL.
+ */
+#define TEPUI_OP_USHR 53
+
+/**
+ * `a >> b`, with copies of the sign coming in. The count is as for SHL.
+ */
+#define TEPUI_OP_SSHR 54
+
+/**
+ * The `c` bits of `a` from bit `b` up, extended by zeros. `b` and `c` are unsigned and have any width. Zero if `c`
+ * is zero, and any value if `b + c > bits`.
+ */
+#define TEPUI_OP_UBIT_EXTRACT 55
+
+/**
+ * The same, extended by the field's top bit.
+ */
+#define TEPUI_OP_SBIT_EXTRACT 56
+
+/**
+ * `a`, with its `d` bits from bit `c` up replaced by the lowest of `b`. Any value if `c + d > bits`.
+ */
+#define TEPUI_OP_BIT_INSERT 57
+
+/**
+ * The bits of `a` in the other order.
+ */
+#define TEPUI_OP_BIT_REVERSE 58
+
+/**
+ * How many bits of `a` are set. For this and the next three, `a` has any width, and the result is cut to `bits`.
+ */
+#define TEPUI_OP_BIT_COUNT 59
+
+/**
+ * The number of the lowest set bit of `a`, or -1.
+ */
+#define TEPUI_OP_FIND_LSB 60
+
+/**
+ * The number of the highest set bit of `a`, or -1.
+ */
+#define TEPUI_OP_UFIND_MSB 61
+
+/**
+ * The number of the highest bit of `a` that differs from its sign, or -1.
+ */
+#define TEPUI_OP_SFIND_MSB 62
+
+/**
+ * `a == b`. Every test gives zero or all ones, at any width: 1 as a bit, or 0xFFFFFFFF as a word.
+ */
+#define TEPUI_OP_IEQ 80
+
+/**
+ * `a != b`.
+ */
+#define TEPUI_OP_INE 81
+
+/**
+ * `a < b`, unsigned.
+ */
+#define TEPUI_OP_ULT 82
+
+/**
+ * `a <= b`, unsigned.
+ */
+#define TEPUI_OP_ULE 83
+
+/**
+ * `a > b`, unsigned.
+ */
+#define TEPUI_OP_UGT 84
+
+/**
+ * `a >= b`, unsigned.
+ */
+#define TEPUI_OP_UGE 85
+
+/**
+ * `a < b`, signed.
+ */
+#define TEPUI_OP_SLT 86
+
+/**
+ * `a <= b`, signed.
+ */
+#define TEPUI_OP_SLE 87
+
+/**
+ * `a > b`, signed.
+ */
+#define TEPUI_OP_SGT 88
+
+/**
+ * `a >= b`, signed.
+ */
+#define TEPUI_OP_SGE 89
+
+/**
+ * The test that none of the sources, which have any widths, is zero.
+ */
+#define TEPUI_OP_ALL 90
+
+/**
+ * The test that not all of them are zero.
+ */
+#define TEPUI_OP_ANY 91
+
+/**
+ * `a == b` for floats. The two zeros are equal, and a NaN makes this and the next five false.
+ */
+#define TEPUI_OP_FEQ 96
+
+/**
+ * `a < b || a > b`.
+ */
+#define TEPUI_OP_FNE 97
+
+/**
+ * `a < b`.
+ */
+#define TEPUI_OP_FLT 98
+
+/**
+ * `a <= b`.
+ */
+#define TEPUI_OP_FLE 99
+
+/**
+ * `a > b`.
+ */
+#define TEPUI_OP_FGT 100
+
+/**
+ * `a >= b`.
+ */
+#define TEPUI_OP_FGE 101
+
+/**
+ * The test that `a` is a NaN.
+ */
+#define TEPUI_OP_IS_NAN 102
+
+/**
+ * The test that `a` is infinite.
+ */
+#define TEPUI_OP_IS_INF 103
+
+/**
+ * `-a`. Floats are those of IEEE 754. A NaN gives a NaN, with any bits, unless something else is said.
+ */
+#define TEPUI_OP_FNEG 112
+
+/**
+ * `|a|`.
+ */
+#define TEPUI_OP_FABS 113
+
+/**
+ * `a + b`.
+ */
+#define TEPUI_OP_FADD 114
+
+/**
+ * `a - b`.
+ */
+#define TEPUI_OP_FSUB 115
+
+/**
+ * `a * b`. Zero times infinity is a NaN.
+ */
+#define TEPUI_OP_FMUL 116
+
+/**
+ * `a / b`, within Vulkan's error bound. Any value where Vulkan gives none, as for a divisor of zero.
+ */
+#define TEPUI_OP_FDIV 117
+
+/**
+ * `a * b + c`, rounded once or twice.
+ */
+#define TEPUI_OP_FMA 118
+
+/**
+ * `a - b * trunc(a / b)`, with the errors of those operations.
+ */
+#define TEPUI_OP_FREM 119
+
+/**
+ * `a - b * floor(a / b)`, with the errors of those operations.
+ */
+#define TEPUI_OP_FMOD 120
+
+/**
+ * `sources[0] * sources[1] + sources[2] * sources[3] + ...`, summed in any order.
+ */
+#define TEPUI_OP_FDOT 121
+
+/**
+ * The lesser of `a` and `b`. Of a NaN and a number, or of the two zeros, it is either.
+ */
+#define TEPUI_OP_FMIN 122
+
+/**
+ * The greater, in the same way.
+ */
+#define TEPUI_OP_FMAX 123
+
+/**
+ * `min(max(a, b), c)`. Any value if `b > c`.
+ */
+#define TEPUI_OP_FCLAMP 124
+
+/**
+ * `a` clamped to 0 and 1, where a NaN gives zero. A zero may have either sign.
+ */
+#define TEPUI_OP_FSATURATE 125
+
+/**
+ * -1, a zero or 1, by the sign of `a`. Any value for a NaN.
+ */
+#define TEPUI_OP_FSIGN 126
+
+/**
+ * `a * (1 - c) + b * c`, or `a + (b - a) * c`.
+ */
+#define TEPUI_OP_FMIX 127
+
+/**
+ * `b < a ? 0 : 1`.
+ */
+#define TEPUI_OP_FSTEP 128
+
+/**
+ * `t * t * (3 - 2 * t)`, where `t` is `(c - a) / (b - a)` clamped to 0 and 1. Any value unless `a < b`, or for a
+ * NaN.
+ */
+#define TEPUI_OP_FSMOOTH_STEP 129
+
+/**
+ * `a` rounded to a whole number, towards zero.
+ */
+#define TEPUI_OP_FTRUNC 130
+
+/**
+ * The same, downwards.
+ */
+#define TEPUI_OP_FFLOOR 131
+
+/**
+ * The same, upwards.
+ */
+#define TEPUI_OP_FCEIL 132
+
+/**
+ * The same, to the nearest. A half goes either way.
+ */
+#define TEPUI_OP_FROUND 133
+
+/**
+ * The same, and a half goes to the even number.
+ */
+#define TEPUI_OP_FROUND_EVEN 134
+
+/**
+ * `a - floor(a)`, which may round to 1.
+ */
+#define TEPUI_OP_FFRACT 135
+
+/**
+ * The square root. This and the next eight keep to Vulkan's error bounds. Any value if `a < 0`.
+ */
+#define TEPUI_OP_FSQRT 136
+
+/**
+ * One over the square root. Any value unless `a > 0`.
+ */
+#define TEPUI_OP_FINVERSE_SQRT 137
+
+/**
+ * e to the power `a`.
+ */
+#define TEPUI_OP_FEXP 138
+
+/**
+ * 2 to the power `a`.
+ */
+#define TEPUI_OP_FEXP2 139
+
+/**
+ * The natural logarithm. Any value unless `a > 0`.
+ */
+#define TEPUI_OP_FLOG 140
+
+/**
+ * The binary logarithm. Any value unless `a > 0`.
+ */
+#define TEPUI_OP_FLOG2 141
+
+/**
+ * `a` to the power `b`. Any value if `a < 0`, or if `a` is zero and `b <= 0`.
+ */
+#define TEPUI_OP_FPOW 142
+
+/**
+ * The sine. Any value unless `a` lies from -pi to pi.
+ */
+#define TEPUI_OP_FSIN 143
+
+/**
+ * The cosine, in the same way.
+ */
+#define TEPUI_OP_FCOS 144
+
+/**
+ * `a`, cut or extended by zeros. The source of a conversion has a width of its own.
+ */
+#define TEPUI_OP_UCONVERT 160
+
+/**
+ * `a`, cut or extended by its sign.
+ */
+#define TEPUI_OP_SCONVERT 161
+
+/**
+ * The float `a`, rounded.
+ */
+#define TEPUI_OP_FCONVERT 162
+
+/**
+ * The unsigned `a` as a float, rounded either way.
+ */
+#define TEPUI_OP_U_TO_F 163
+
+/**
+ * The signed `a` as a float, rounded either way.
+ */
+#define TEPUI_OP_S_TO_F 164
+
+/**
+ * The float `a`, rounded towards zero, as an unsigned integer. Any value for a NaN, or if that does not fit.
+ */
+#define TEPUI_OP_F_TO_U 165
+
+/**
+ * The same, as a signed integer.
+ */
+#define TEPUI_OP_F_TO_S 166
 
 /**
  * Owns modules and analyses, and the memory that they use.
@@ -373,7 +1155,56 @@ typedef struct tepui_target {
 } tepui_target;
 
 /**
- * What can be proved of one function. It goes stale when its module changes. Its fields mean nothing to the caller.
+ * A promise that whatever is read from an input lies between two numbers. If it is broken, answers are wrong.
+ *
+ * For an array it holds for every element. It comes in arrays, so it never grows.
+ */
+typedef struct tepui_bound {
+  /**
+   * One of the `TEPUI_INPUT_` constants, which says what the next three mean.
+   */
+  uint32_t input;
+  uint32_t number;
+  uint32_t set;
+  uint32_t binding;
+  /**
+   * One component of a vector, or `TEPUI_ALL_COMPONENTS`.
+   */
+  uint32_t component;
+  /**
+   * One of the `TEPUI_BOUND_` constants, which says which of the rest count.
+   */
+  uint32_t kind;
+  uint64_t min;
+  uint64_t max;
+  double float_min;
+  double float_max;
+} tepui_bound;
+
+/**
+ * What the analysis of a module's function may assume.
+ */
+typedef struct tepui_analysis_options {
+  /**
+   * `sizeof(tepui_analysis_options)`.
+   */
+  size_t size;
+  /**
+   * Promises about the function's inputs. One on something that it does not read is ignored.
+   */
+  const struct tepui_bound *bounds;
+  uint32_t bound_count;
+  /**
+   * `TEPUI_ANALYSIS_` flags.
+   */
+  uint32_t flags;
+} tepui_analysis_options;
+
+/**
+ * What can be proved of one function, of a module or of a driver's own IR. Its fields mean nothing to the caller.
+ *
+ * Each answer is worked out when it is first asked for, so a query can run out of memory, and then the later ones
+ * fail too. A module's analysis goes stale when the module changes.
  */
 typedef struct tepui_analysis {
   uint32_t index;
@@ -409,10 +1240,149 @@ typedef struct tepui_loop {
    */
   uint32_t trip_kind;
   /**
+   * The header of the innermost loop around it, or `TEPUI_NO_BLOCK`.
+   */
+  uint32_t parent;
+  /**
+   * The block whose exit sets the count, or `TEPUI_NO_BLOCK`. Of several, it is the first that an iteration meets.
+   */
+  uint32_t limiting_exit;
+  /**
+   * How many edges leave it from blocks that are in no inner loop.
+   */
+  uint32_t exit_count;
+  /**
+   * 1 if further edges leave it straight from an inner loop, and otherwise 0. They are exits of that loop.
+   */
+  uint32_t is_left_from_inner_loop;
+  /**
+   * 1 if it is proved to end, and so is each loop inside it, and otherwise 0. Calls are not looked into.
+   */
+  uint32_t is_proved_to_end;
+} tepui_loop;
+
+/**
+ * An edge that leaves a loop.
+ */
+typedef struct tepui_loop_exit {
+  /**
+   * `sizeof(tepui_loop_exit)`.
+   */
+  size_t size;
+  /**
+   * The block that it comes from.
+   */
+  uint32_t block;
+  /**
+   * Which of that block's successors it is.
+   */
+  uint32_t successor;
+  /**
+   * One of the `TEPUI_TRIPS_` constants, for the loop if this were its only exit.
+   */
+  uint32_t trip_kind;
+  /**
+   * 1 if every iteration that goes on to another has passed `block`, and otherwise 0.
+   */
+  uint32_t is_tested_every_iteration;
+  /**
+   * With `TEPUI_TRIPS_EXACT`, it is taken if the block is reached after so many trips, and never before. With
+   * `TEPUI_TRIPS_MAX`, it may be taken earlier.
+   */
+  uint64_t trip_count;
+} tepui_loop_exit;
+
+/**
+ * How a phi of a loop's header moves from one iteration to the next.
+ */
+typedef struct tepui_induction {
+  /**
+   * `sizeof(tepui_induction)`.
+   */
+  size_t size;
+  /**
+   * One of the `TEPUI_STEP_` constants.
+   */
+  uint32_t stepping;
+  /**
+   * The header of its loop, or `TEPUI_NO_BLOCK`.
+   */
+  uint32_t header;
+  /**
+   * 1 if the step is the same in all iterations, and otherwise 0. Only a sum's may differ, as by the path taken.
+   */
+  uint32_t is_step_invariant;
+  /**
    * Zero.
    */
   uint32_t reserved;
-} tepui_loop;
+} tepui_induction;
+
+/**
+ * The values that a scalar may have. The fields of the other kind are zero.
+ */
+typedef struct tepui_range {
+  /**
+   * `sizeof(tepui_range)`.
+   */
+  size_t size;
+  /**
+   * One of the `TEPUI_RANGE_` constants.
+   */
+  uint32_t kind;
+  /**
+   * The width of the type.
+   */
+  uint32_t bits;
+  /**
+   * The bounds of an integer that is read as unsigned.
+   */
+  uint64_t unsigned_min;
+  uint64_t unsigned_max;
+  /**
+   * The bounds of an integer that is read as signed.
+   */
+  int64_t signed_min;
+  int64_t signed_max;
+  /**
+   * The bits of an integer that are always clear.
+   */
+  uint64_t known_zeros;
+  /**
+   * The bits of an integer that are always set.
+   */
+  uint64_t known_ones;
+  /**
+   * The bounds of a float that is no NaN. They may be infinite, and a negative zero counts as less than zero.
+   */
+  double float_min;
+  double float_max;
+  /**
+   * 1 if a float may be a NaN, and otherwise 0.
+   */
+  uint32_t may_be_nan;
+  /**
+   * 1 if a float may be finite and yet no whole number, and otherwise 0.
+   */
+  uint32_t may_have_fraction;
+  /**
+   * The `TEPUI_SIGN_` flags of what it may be. An integer is read as signed, and a single bit as 0 or 1. A NaN has
+   * no sign, and a denormal may be flushed to zero.
+   */
+  uint32_t signs;
+  /**
+   * 1 if it is proved to be neither a NaN nor infinite, as every integer is, and otherwise 0.
+   */
+  uint32_t is_finite;
+  /**
+   * 1 if it is proved to be finite and to have no fraction, and otherwise 0.
+   */
+  uint32_t is_whole;
+  /**
+   * An integer is a multiple of two to this power, which is below `bits`.
+   */
+  uint32_t alignment_log2;
+} tepui_range;
 
 /**
  * An index that is no constant, into an array, a matrix or a vector whose length is known.
@@ -477,55 +1447,6 @@ typedef struct tepui_operand {
    */
   uint32_t reserved;
 } tepui_operand;
-
-/**
- * The values that a scalar may have. The fields of the other kind are zero.
- */
-typedef struct tepui_range {
-  /**
-   * `sizeof(tepui_range)`.
-   */
-  size_t size;
-  /**
-   * One of the `TEPUI_RANGE_` constants.
-   */
-  uint32_t kind;
-  /**
-   * The width of the type.
-   */
-  uint32_t bits;
-  /**
-   * The bounds of an integer that is read as unsigned.
-   */
-  uint64_t unsigned_min;
-  uint64_t unsigned_max;
-  /**
-   * The bounds of an integer that is read as signed.
-   */
-  int64_t signed_min;
-  int64_t signed_max;
-  /**
-   * The bits of an integer that are always clear.
-   */
-  uint64_t known_zeros;
-  /**
-   * The bits of an integer that are always set.
-   */
-  uint64_t known_ones;
-  /**
-   * The bounds of a float that is no NaN. They may be infinite, and a negative zero counts as less than zero.
-   */
-  double float_min;
-  double float_max;
-  /**
-   * 1 if a float may be a NaN, and otherwise 0.
-   */
-  uint32_t may_be_nan;
-  /**
-   * 1 if a float may be finite and yet no whole number, and otherwise 0.
-   */
-  uint32_t may_have_fraction;
-} tepui_range;
 
 /**
  * The control-flow graph of one function of a driver's own IR. Tepui copies what it needs during the call.
@@ -749,6 +1670,146 @@ typedef struct tepui_step {
    */
   uint32_t source;
 } tepui_step;
+
+/**
+ * An operand: one component of a value, or a constant that need not be a value of the driver's.
+ */
+typedef struct tepui_host_source {
+  /**
+   * The value's id, or the bits of the constant.
+   */
+  uint64_t value;
+  /**
+   * The component of the value. With a swizzle, it is `swizzle[component]` for the component that was asked for.
+   */
+  uint32_t component;
+  /**
+   * Zero for a value, and otherwise the width of the constant. Its bits past that are ignored.
+   */
+  uint32_t constant_bits;
+} tepui_host_source;
+
+/**
+ * What `tepui_host::describe` fills in. It comes zeroed, but for its size.
+ *
+ * A value has a width and no type: each operation reads its sources' bits as integers or as floats.
+ */
+typedef struct tepui_host_value {
+  /**
+   * The size of this struct in the library. Leave it as it is, and write no field past it.
+   */
+  size_t size;
+  /**
+   * One of the `TEPUI_OP_` constants.
+   */
+  uint32_t op;
+  /**
+   * `TEPUI_HOST_` flags. One that is not meant for the operation is ignored.
+   */
+  uint32_t flags;
+  /**
+   * The block that defines it, which is the entry for an argument. Constants and undefined values need none.
+   */
+  uint32_t block;
+  /**
+   * The width of a component, from 1 to 64. A float has 16, 32 or 64. Call a handle an unknown of 64 bits.
+   */
+  uint32_t bits;
+  /**
+   * How many components the whole value has, up to 16. Zero means 1.
+   */
+  uint32_t components;
+  /**
+   * For ALL, ANY, FDOT and UNKNOWN, how many sources there are. The other operations say so themselves.
+   */
+  uint32_t source_count;
+  /**
+   * For CONSTANT, the bits of this component. Those past the width are ignored.
+   */
+  uint64_t constant;
+  /**
+   * With `TEPUI_HOST_UNSIGNED_BOUNDS` or `TEPUI_HOST_SIGNED_BOUNDS`.
+   */
+  uint64_t min;
+  uint64_t max;
+  /**
+   * For UNKNOWN without float bounds, the bits that are always clear, and those that are always set.
+   */
+  uint64_t known_zeros;
+  uint64_t known_ones;
+  /**
+   * With `TEPUI_HOST_FLOAT_BOUNDS`. They may be infinite.
+   */
+  double float_min;
+  double float_max;
+  /**
+   * The definition of each must dominate `block`. Those of an UNKNOWN stand for all their components.
+   */
+  struct tepui_host_source sources[TEPUI_HOST_MOST_SOURCES];
+} tepui_host_value;
+
+/**
+ * How Tepui asks a driver about the values of one function, which is in SSA form with phis.
+ *
+ * A value's id is any number that the driver likes, such as `(uintptr_t)pointer`. Tepui only compares ids, and asks
+ * only about those that a query reaches, at most once for each component. A callback runs within a query, on its
+ * thread. It must return, and a call that it makes with the context is refused.
+ *
+ * An answer that is out of range or at odds with another fails the query, and every later one until
+ * `tepui_host_invalidate`. The message gives the value's id.
+ */
+typedef struct tepui_host {
+  /**
+   * `sizeof(tepui_host)`.
+   */
+  size_t size;
+  /**
+   * Passed to each callback.
+   */
+  void *user;
+  /**
+   * Says how one component of a value is computed. It is the one callback that cannot be null.
+   */
+  void (*describe)(void *user, uint64_t value, uint32_t component, struct tepui_host_value *description);
+  /**
+   * Says what one component of a phi takes from the edge that is successor number `successor` of `predecessor`.
+   * `source` comes zeroed. It is called for each edge into the phi's block that can be reached.
+   */
+  void (*phi_source)(void *user,
+                     uint64_t phi,
+                     uint32_t component,
+                     uint32_t predecessor,
+                     uint32_t successor,
+                     struct tepui_host_source *source);
+  /**
+   * Gives the selector of a switch, or the condition of a two-way branch, which takes its first successor unless
+   * that is zero. It returns false if the block picks its successor in another way. Without it, no loop is counted.
+   */
+  bool (*condition)(void *user, uint32_t block, struct tepui_host_source *source);
+  /**
+   * Gives the selector's value for which a switch takes a successor other than its first. Without it, nothing is
+   * known of a switch.
+   */
+  uint64_t (*case_value)(void *user, uint32_t block, uint32_t successor);
+  /**
+   * For bits-used, gives the next use of a value as a `TEPUI_USE_` constant. `cursor` is zero at first, and then is
+   * as the call before left it. Tepui may stop early, or start again.
+   */
+  uint32_t (*next_use)(void *user, uint64_t value, uint64_t *cursor, uint64_t *by);
+  /**
+   * Gives the cost of a block in the driver's own unit. Without it, each costs 1.
+   */
+  uint32_t (*block_cost)(void *user, uint32_t block);
+  /**
+   * How many values the function has. Edits may add some. It stops a driver that makes up values without end: a
+   * query fails once it has met 64 times as many components, and a thousand more.
+   */
+  uint32_t value_count;
+  /**
+   * The `TEPUI_FLOAT_` flags for floats of 16, 32 and 64 bits.
+   */
+  uint32_t float_modes[3];
+} tepui_host;
 
 /**
  * Words that a shader reads and writes in place. Several at one binding are the elements of an array.
@@ -1007,11 +2068,12 @@ tepui_status tepui_module_set_target(struct tepui_context *context,
 /**
  * Starts to analyze a function, by a number below `tepui_module_count_functions`. Run "prepare" first.
  *
- * Each answer is worked out when it is first asked for, so a query can run out of memory.
+ * `options` may be null.
  */
 tepui_status tepui_analysis_create(struct tepui_context *context,
                                    struct tepui_module module,
                                    uint32_t function,
+                                   const struct tepui_analysis_options *options,
                                    struct tepui_analysis *analysis);
 
 /**
@@ -1020,7 +2082,7 @@ tepui_status tepui_analysis_create(struct tepui_context *context,
 tepui_status tepui_analysis_destroy(struct tepui_context *context, struct tepui_analysis analysis);
 
 /**
- * Gives the function's name as an entry point, in the source or for linking, or null if it has none.
+ * Gives the name of a module's function as an entry point, in the source or for linking, or null if it has none.
  */
 tepui_status tepui_analysis_get_name(struct tepui_context *context,
                                      struct tepui_analysis analysis,
@@ -1034,7 +2096,7 @@ tepui_status tepui_analysis_count_loops(struct tepui_context *context,
                                         uint32_t *count);
 
 /**
- * Describes a loop. Each comes before those inside it.
+ * Describes a loop, by a number below that count. Each comes before those inside it.
  */
 tepui_status tepui_analysis_get_loop(struct tepui_context *context,
                                      struct tepui_analysis analysis,
@@ -1042,7 +2104,124 @@ tepui_status tepui_analysis_get_loop(struct tepui_context *context,
                                      struct tepui_loop *result);
 
 /**
- * Counts the function's dynamic indices.
+ * Describes the loop that has this header. It is `TEPUI_ERROR_ARGUMENT` if no back edge to it can be reached.
+ */
+tepui_status tepui_analysis_find_loop(struct tepui_context *context,
+                                      struct tepui_analysis analysis,
+                                      uint32_t header,
+                                      struct tepui_loop *result);
+
+/**
+ * Describes an exit, by a number below the loop's `exit_count`. They are in an order that an iteration could meet.
+ */
+tepui_status tepui_analysis_get_loop_exit(struct tepui_context *context,
+                                          struct tepui_analysis analysis,
+                                          uint32_t header,
+                                          uint32_t number,
+                                          struct tepui_loop_exit *result);
+
+/**
+ * Gives the cost of a loop's blocks, each taken once, with those of inner loops. For a module that is how many
+ * instructions do work, and for a driver the sum of its `block_cost`.
+ */
+tepui_status tepui_analysis_get_loop_cost(struct tepui_context *context,
+                                          struct tepui_analysis analysis,
+                                          uint32_t header,
+                                          uint64_t *cost);
+
+/**
+ * Says whether one component of a value comes from outside a loop, or follows from such values by arithmetic and by
+ * loads from memory that nothing writes. Whether it is safe to compute before the loop is another matter.
+ */
+tepui_status tepui_analysis_is_invariant(struct tepui_context *context,
+                                         struct tepui_analysis analysis,
+                                         uint64_t value,
+                                         uint32_t component,
+                                         uint32_t header,
+                                         bool *is_invariant);
+
+/**
+ * Says whether one component of a value is an induction variable, and if it is, gives the range of what it starts as
+ * and of its step. Those two may be null. `flags` is zero, `TEPUI_READ_INTEGER` or `TEPUI_READ_FLOAT`.
+ */
+tepui_status tepui_analysis_get_induction(struct tepui_context *context,
+                                          struct tepui_analysis analysis,
+                                          uint64_t value,
+                                          uint32_t component,
+                                          uint32_t flags,
+                                          struct tepui_induction *result,
+                                          struct tepui_range *start,
+                                          struct tepui_range *step);
+
+/**
+ * Gives the range of one component of a value in a block that its definition dominates, given the conditions that
+ * lead there. `flags` are zero or `TEPUI_READ_` flags.
+ */
+tepui_status tepui_analysis_get_range(struct tepui_context *context,
+                                      struct tepui_analysis analysis,
+                                      uint64_t value,
+                                      uint32_t component,
+                                      uint32_t block,
+                                      uint32_t flags,
+                                      struct tepui_range *result);
+
+/**
+ * Gives the `TEPUI_WRAP_` flags of what may wrap if two integers of one width are added or multiplied in a block.
+ */
+tepui_status tepui_analysis_get_wraps(struct tepui_context *context,
+                                      struct tepui_analysis analysis,
+                                      uint64_t left,
+                                      uint32_t left_component,
+                                      uint64_t right,
+                                      uint32_t right_component,
+                                      uint32_t block,
+                                      uint32_t *wraps);
+
+/**
+ * Gives the bits of one component of a value that anything can observe.
+ *
+ * The others may be changed, in any number of values at once: the function does the same, and no operation becomes
+ * undefined. Such a change makes the ranges wrong, so a driver invalidates the analysis after it. All the bits of a
+ * constant count as used, and so do all those of a driver without `next_use`.
+ */
+tepui_status tepui_analysis_get_bits_used(struct tepui_context *context,
+                                          struct tepui_analysis analysis,
+                                          uint64_t value,
+                                          uint32_t component,
+                                          uint64_t *bits);
+
+/**
+ * Says whether one component of a value is proved to be the same in all the invocations of a subgroup that run
+ * `block` together, or with `TEPUI_ANY_BLOCK`, that compute it together.
+ *
+ * Invocations are taken to be together when they reach a block in the same iteration of each loop around it. So a
+ * value may be uniform in a loop, and divergent after it. A module's value that is no vector has just component 0.
+ */
+tepui_status tepui_analysis_is_value_uniform(struct tepui_context *context,
+                                             struct tepui_analysis analysis,
+                                             uint64_t value,
+                                             uint32_t component,
+                                             uint32_t block,
+                                             bool *is_uniform);
+
+/**
+ * Says whether the invocations that run a block together are proved to leave it by the same edge.
+ */
+tepui_status tepui_analysis_is_branch_uniform(struct tepui_context *context,
+                                              struct tepui_analysis analysis,
+                                              uint32_t block,
+                                              bool *is_uniform);
+
+/**
+ * Says whether the invocations that enter a loop together are proved to make the same number of trips.
+ */
+tepui_status tepui_analysis_is_loop_uniform(struct tepui_context *context,
+                                            struct tepui_analysis analysis,
+                                            uint32_t header,
+                                            bool *is_uniform);
+
+/**
+ * Counts the dynamic indices of a module's function.
  */
 tepui_status tepui_analysis_count_indices(struct tepui_context *context,
                                           struct tepui_analysis analysis,
@@ -1057,7 +2236,7 @@ tepui_status tepui_analysis_get_index(struct tepui_context *context,
                                       struct tepui_index *result);
 
 /**
- * Counts the operands of the function's arithmetic instructions.
+ * Counts the operands of the arithmetic instructions of a module's function.
  */
 tepui_status tepui_analysis_count_operands(struct tepui_context *context,
                                            struct tepui_analysis analysis,
@@ -1070,17 +2249,6 @@ tepui_status tepui_analysis_get_operand(struct tepui_context *context,
                                         struct tepui_analysis analysis,
                                         uint32_t number,
                                         struct tepui_operand *result);
-
-/**
- * Gives the range of one component of a value in a block that its definition dominates, given the conditions that
- * lead there.
- */
-tepui_status tepui_analysis_get_range(struct tepui_context *context,
-                                      struct tepui_analysis analysis,
-                                      uint32_t value,
-                                      uint32_t component,
-                                      uint32_t block,
-                                      struct tepui_range *result);
 
 /**
  * Finds the dominator tree and the loop forest, in O(edges log blocks). It keeps no memory.
@@ -1116,6 +2284,44 @@ tepui_status tepui_plan_get_step(struct tepui_context *context,
                                  struct tepui_plan plan,
                                  uint32_t number,
                                  struct tepui_step *result);
+
+/**
+ * Starts to analyze a function of the driver's own IR, for the `tepui_analysis_` queries. It calls no callback.
+ *
+ * Both structs are copied. If the graph changes, destroy the analysis and make another. Merge blocks matter only to
+ * divergence: the code between a loop's exit and its merge block then counts as part of the iteration that leaves.
+ */
+tepui_status tepui_host_analyze(struct tepui_context *context,
+                                const struct tepui_cfg *cfg,
+                                const struct tepui_host *host,
+                                struct tepui_analysis *analysis);
+
+/**
+ * Says that an id no longer means what it did: its value has been freed, or its operation or its sources changed.
+ * The id may then be used again. It takes constant time, calls no callback, and accepts an id that Tepui never met.
+ *
+ * What is known of other values is kept, so each must still compute what it did. If one does not, invalidate. Bits in
+ * use and loop costs are found afresh after any edit is reported. So before asking for those, report a new
+ * instruction too, by any id.
+ */
+tepui_status tepui_host_forget_value(struct tepui_context *context,
+                                     struct tepui_analysis analysis,
+                                     uint64_t value);
+
+/**
+ * Says that the uses of one value now use another, which is equal to it at each of them, and forgets the old one.
+ * It takes constant time, and calls no callback. `flags` is zero or `TEPUI_REPLACE_TAKES_OVER`.
+ */
+tepui_status tepui_host_replace_value(struct tepui_context *context,
+                                      struct tepui_analysis analysis,
+                                      uint64_t old_value,
+                                      uint64_t new_value,
+                                      uint32_t flags);
+
+/**
+ * Forgets every value and every failure, and keeps the graph. The next queries use the same memory again.
+ */
+tepui_status tepui_host_invalidate(struct tepui_context *context, struct tepui_analysis analysis);
 
 /**
  * Runs one workgroup of the first entry point, with specialization constants at their defaults.

@@ -76,6 +76,8 @@ pub use target::Target;
 /// What `tepui-ffi` needs to keep its own tables in an arena. It is no part of the API, and may change.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::facts::{Component, HostFacts, Subject};
     pub use crate::host::*;
+    pub use crate::host::{Host, NextUse, tepui_host_source, tepui_host_value};
     pub use crate::mem::{Region, Vec};
 }

@@ -23,6 +23,8 @@ pub struct tepui_context {
     /// The arena may borrow it.
     allocator: Allocator,
     is_in_buffer: bool,
+    /// A driver's callback may be running, within a call that holds `state`.
+    is_calling_back: bool,
 }
 
 pub(crate) struct State {
@@ -87,6 +89,7 @@ pub unsafe extern "C" fn tepui_context_create(
             (allocator.allocate(LAYOUT)?.cast(), &mut [][..])
         };
         (&raw mut (*place).is_in_buffer).write(is_in_buffer);
+        (&raw mut (*place).is_calling_back).write(false);
         (&raw mut (*place).allocator).write(allocator);
         (&raw mut (*place).arena).write(match options.allocate {
             Some(_) => Arena::with_allocator(buffer, &(*place).allocator, limit),
@@ -166,11 +169,12 @@ pub unsafe extern "C" fn tepui_context_used_memory(context: *const tepui_context
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tepui_context_message(context: *mut tepui_context) -> *const c_char {
     // SAFETY: the context is null or live.
-    let Ok(state) = (unsafe { state_of(context) }) else { return c"the context is null".as_ptr() };
+    let Ok(state) = (unsafe { state_of(context) }) else { return c"the context is null, or is calling back".as_ptr() };
     // Writing fails only where the message is cut short.
     let _ = match (state.failure.0, state.modules.get(state.failure.1.key())) {
         (Failure::Core(error), Ok(module)) => write!(state.message.cleared(), "{}", module.explain(error)),
         (Failure::Core(error), _) => write!(state.message.cleared(), "{error}"),
+        (Failure::Value(error, id), _) => write!(state.message.cleared(), "value {id:#x}: {error}"),
         (Failure::Call(_, message), _) => state.message.cleared().write_str(message),
         #[cfg(feature = "interp")]
         (Failure::Written(_), _) => Ok(()),
@@ -198,7 +202,27 @@ impl State {
 /// `context` is null or live, and no other call is using it.
 unsafe fn state_of<'a>(context: *mut tepui_context) -> Result<&'a mut State> {
     // SAFETY: the caller answers for it.
-    if context.is_null() { Err(Failure::argument("")) } else { Ok(unsafe { &mut (*context).state }) }
+    unsafe {
+        if context.is_null() || (*context).is_calling_back {
+            Err(Failure::argument(""))
+        } else {
+            Ok(&mut (*context).state)
+        }
+    }
+}
+
+/// Refuses the calls that a driver's callbacks make with the context during `work`.
+///
+/// # Safety
+/// `context` is live.
+pub(crate) unsafe fn while_calling_back<T>(context: *mut tepui_context, work: impl FnOnce() -> T) -> T {
+    // SAFETY: the flag is no part of anything that the call has borrowed.
+    unsafe {
+        (*context).is_calling_back = true;
+        let result = work();
+        (*context).is_calling_back = false;
+        result
+    }
 }
 
 /// Does the work of a call, and notes why it failed.

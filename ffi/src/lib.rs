@@ -19,10 +19,22 @@ mod target;
 
 mod analysis;
 
+mod bounds;
+
+mod loops;
+
+mod ranges;
+
+mod divergence;
+
+mod uses;
+
 mod cfg;
 mod dominators;
 mod plan;
 mod step;
+
+mod host;
 
 #[cfg(feature = "interp")]
 mod interpreter;

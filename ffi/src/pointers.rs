@@ -35,7 +35,7 @@ pub(crate) unsafe trait Growable: Copy {}
 ///
 /// # Safety
 /// `pointer` points to at least the size field.
-unsafe fn declared_size<T: Growable>(pointer: *const T) -> Result<usize> {
+pub(crate) unsafe fn declared_size<T: Growable>(pointer: *const T) -> Result<usize> {
     // SAFETY: the size is the first field.
     let size = unsafe { pointer.cast::<usize>().read() };
     // A size that ends within a field would give half a pointer.

@@ -28,6 +28,8 @@ pub const TEPUI_ERROR_INTERNAL: tepui_status = 8;
 #[derive(Clone, Copy)]
 pub(crate) enum Failure {
     Core(Error),
+    /// It concerns the driver's value of this id.
+    Value(Error, u64),
     Call(tepui_status, &'static str),
     /// Its message is in the context already.
     #[cfg(feature = "interp")]
@@ -46,7 +48,7 @@ impl Failure {
             Self::Call(status, _) => status,
             #[cfg(feature = "interp")]
             Self::Written(status) => status,
-            Self::Core(error) => match error.kind() {
+            Self::Core(error) | Self::Value(error, _) => match error.kind() {
                 ErrorKind::OutOfMemory => TEPUI_ERROR_OUT_OF_MEMORY,
                 ErrorKind::Invalid => TEPUI_ERROR_INVALID,
                 ErrorKind::Unsupported => TEPUI_ERROR_UNSUPPORTED,

@@ -72,6 +72,10 @@ impl<'a> Facts<'a> {
         Self { pool: Vec::new(region) }
     }
 
+    pub fn clear(&mut self) {
+        self.pool.clear();
+    }
+
     pub fn reserve(&mut self, words: usize) -> Result {
         self.pool.reserve_exact(words)
     }

@@ -6,10 +6,11 @@ use super::facts::{Fact, Facts};
 use super::guards::Guards;
 use super::node::{Input, LAST_EDGE, Node, NodeId, Rule, SUBJECT};
 use super::range::Relation;
+use super::slots::{NO_SUCH_LANE, Slots, VACANT};
 use super::{Definition, FloatMode, IntRange, Lane, Precision, Range, Ssa, Term};
-use crate::error::{Error, Result, require};
+use crate::error::{Result, require};
 use crate::graph::Block;
-use crate::mem::{Region, Table, Vec};
+use crate::mem::{Region, Table};
 use crate::op::{Kind, Op, Scalar};
 
 /// How far a loop's integer phi gets from the value that it enters with.
@@ -41,29 +42,28 @@ pub(super) struct Store<'a> {
     pub facts: Facts<'a>,
     pub guards: Guards<'a>,
     pub modes: [FloatMode; 3],
-    /// The node or the fact for each value's first lane. Once another lane is asked for, it is instead the place
-    /// past the first `value_count` where all of the value's lanes are.
-    slots: Vec<'a, Input>,
-    value_count: u32,
+    slots: Slots<'a>,
 }
-
-// No node has so high a number.
-const ELSEWHERE: u32 = 1 << 29;
-const VACANT: Input = Input(2 * ELSEWHERE - 1);
-
-const NO_SUCH_LANE: &str = "an operand is no lane of the function";
 
 impl<'a> Store<'a> {
     pub fn new(region: Region<'a>, modes: [FloatMode; 3]) -> Self {
         let (nodes, facts, guards) = (Table::new(region), Facts::new(region), Guards::new(region));
-        Self { region, nodes, facts, guards, modes, slots: Vec::new(region), value_count: 0 }
+        Self { region, nodes, facts, guards, modes, slots: Slots::new(region) }
     }
 
     /// A table that grows leaves its old memory behind. These are the proportions of typical shaders.
     pub fn reserve(&mut self, operations: usize) -> Result {
         self.nodes.reserve_exact(2 * operations)?;
+        self.slots.reserve(operations)?;
         self.facts.reserve(2 * operations)?;
         self.guards.reserve(operations / 2)
+    }
+
+    pub fn clear(&mut self) {
+        self.nodes.clear();
+        self.facts.clear();
+        self.guards.clear();
+        self.slots.clear();
     }
 
     /// The range of a fact or of a solved node.
@@ -156,10 +156,7 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
 
     #[inline(always)]
     fn look_up(&mut self, lane: Lane) -> Result<Input> {
-        match self.store.slots.get(lane.value as usize) {
-            Some(&found) if lane.component == 0 && (found.0 < ELSEWHERE || found.as_fact().is_some()) => Ok(found),
-            _ => self.look_up_slowly(lane),
-        }
+        self.store.slots.known(lane).map_or_else(|| self.look_up_slowly(lane), Ok)
     }
 
     /// Follows aliases to a definition. Their slots hold the path, until a second walk puts the answer in each.
@@ -167,7 +164,7 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
     fn look_up_slowly(&mut self, first: Lane) -> Result<Input> {
         let mut lane = first;
         let found = loop {
-            let place = self.slot(lane)?;
+            let place = self.store.slots.place(self.ssa, lane)?;
             let known = self.store.slots[place];
             if known != VACANT {
                 require(known.as_lane().is_none(), "a value is an alias of itself")?;
@@ -182,45 +179,10 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
         };
         let mut alias = Some(first).filter(|&first| first != lane);
         while let Some(lane) = alias {
-            let place = self.slot(lane)?;
+            let place = self.store.slots.place(self.ssa, lane)?;
             alias = core::mem::replace(&mut self.store.slots[place], found).as_lane();
         }
         Ok(found)
-    }
-
-    /// Where in `slots` a lane's is.
-    #[inline(always)]
-    fn slot(&mut self, lane: Lane) -> Result<usize> {
-        match self.store.slots.get(lane.value as usize).filter(|_| lane.value < self.store.value_count) {
-            Some(&first) if is_elsewhere(first) => {
-                let place = (first.0 ^ ELSEWHERE) as usize + usize::from(lane.component);
-                require(place < self.store.slots.len(), NO_SUCH_LANE).map(|()| place)
-            }
-            Some(_) if lane.component == 0 => Ok(lane.value as usize),
-            _ => self.make_slot(lane),
-        }
-    }
-
-    #[inline(never)]
-    fn make_slot(&mut self, lane: Lane) -> Result<usize> {
-        let (store, count) = (&mut *self.store, self.ssa.value_count());
-        if count > Lane::MOST_VALUES || store.slots.len() + 2 * Lane::MOST_PER_VALUE > ELSEWHERE as usize {
-            return Err(Error::limit("a function has more than 2^25 values, or too many components, to analyze"));
-        }
-        if store.slots.is_empty() {
-            store.slots.reserve_exact(count + 64 + store.nodes.capacity() / 2)?;
-            store.slots.resize(count, VACANT)?;
-            store.value_count = count as u32;
-        }
-        require(lane.value < store.value_count, NO_SUCH_LANE)?;
-        if lane.component == 0 {
-            return Ok(lane.value as usize);
-        }
-        let (start, lanes) = (store.slots.len(), self.ssa.lane_count(lane.value));
-        require((usize::from(lane.component) + 1..=Lane::MOST_PER_VALUE).contains(&lanes), NO_SUCH_LANE)?;
-        store.slots.resize(start + lanes, VACANT)?;
-        store.slots[start] = core::mem::replace(&mut store.slots[lane.value as usize], Input(ELSEWHERE | start as u32));
-        Ok(start + usize::from(lane.component))
     }
 
     /// The lane's node, or what it is an alias of.
@@ -309,9 +271,4 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
         }
         Ok(joined)
     }
-}
-
-#[inline]
-fn is_elsewhere(slot: Input) -> bool {
-    (ELSEWHERE..VACANT.0).contains(&slot.0)
 }

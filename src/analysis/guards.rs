@@ -51,6 +51,11 @@ impl<'a> Guards<'a> {
         Self { changes: Vec::new(region), blocks: Table::new(region), top_bit: 0 }
     }
 
+    pub fn clear(&mut self) {
+        self.changes.clear();
+        self.blocks.clear();
+    }
+
     pub fn reserve(&mut self, changes: usize) -> Result {
         self.changes.reserve_exact(changes)
     }

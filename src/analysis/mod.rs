@@ -23,6 +23,7 @@ mod node;
 mod progression;
 mod range;
 mod simulate;
+mod slots;
 mod solve;
 mod ssa;
 #[cfg(test)]
@@ -38,14 +39,15 @@ pub(crate) use ssa::{Choice, Definition, Lane, Spread, Ssa, Term, User, Users};
 pub use trips::Trips;
 
 use crate::error::{Error, Result};
-use crate::graph::{Block, Loop};
+use crate::graph::{Block, Loop, Predecessor};
 use crate::mem::{Region, Vec};
 use bits_used::BitsUsed;
+use control::Exit;
 use divergence::{Divergence, Question};
 use graph::{Graph, Store};
 use invariance::Homes;
 use nest::Nests;
-use progression::NEVER;
+use progression::{NEVER, Span};
 use trips::Counts;
 
 /// An edge that leaves a loop.
@@ -60,6 +62,13 @@ pub struct LoopExit {
     pub is_tested_every_iteration: bool,
     /// The loop's count if this were its only exit, or `None` if it is never taken.
     pub trips: Option<Trips>,
+}
+
+impl LoopExit {
+    fn new((exit, span): (&Exit, &Span)) -> Self {
+        let (Predecessor { block, index }, trips) = (exit.edge, (span.earliest != NEVER).then(|| span.trips()));
+        Self { block: block.0, successor: index, is_tested_every_iteration: exit.is_tested_every_iteration, trips }
+    }
 }
 
 /// The answers found so far for one function. Every query takes that function, unchanged.
@@ -138,15 +147,22 @@ impl<'a> Analysis<'a> {
     /// The loop's exits, in an order in which an iteration could meet them. So of those whose count is the loop's,
     /// the first is the one that limits it. An edge that leaves an inner loop too is listed for that loop alone.
     pub fn exits(&mut self, ssa: &impl Ssa, of: Loop) -> Result<impl Iterator<Item = LoopExit>> {
+        let (exits, spans) = self.exit_spans(ssa, of)?;
+        Ok(exits.iter().zip(spans).map(LoopExit::new))
+    }
+
+    /// One of those, in constant time.
+    pub fn exit(&mut self, ssa: &impl Ssa, of: Loop, number: usize) -> Result<Option<LoopExit>> {
+        let (exits, spans) = self.exit_spans(ssa, of)?;
+        Ok(exits.get(number).zip(spans.get(number)).map(LoopExit::new))
+    }
+
+    #[inline]
+    fn exit_spans(&mut self, ssa: &impl Ssa, of: Loop) -> Result<(&[Exit], &[Span])> {
         self.begin()?;
         let spans = self.counts.spans(ssa, &self.control, of)?.1;
         self.is_spoilt = false;
-        Ok(self.control.exits(of).iter().zip(spans).map(|(exit, span)| LoopExit {
-            block: exit.edge.block.0,
-            successor: exit.edge.index,
-            is_tested_every_iteration: exit.is_tested_every_iteration,
-            trips: (span.earliest != NEVER).then(|| span.trips()),
-        }))
+        Ok((self.control.exits(of), spans))
     }
 
     /// Whether one value would serve for the term in all iterations of one run of the loop.
@@ -198,10 +214,21 @@ impl<'a> Analysis<'a> {
         Ok(bits)
     }
 
-    /// Drops the answers of `bits_used` in constant time, for when uses have changed.
-    #[allow(dead_code, reason = "it is for an IR that is edited between queries")]
+    /// Drops in constant time the answers that any edit outdates: the bits that are used, and the costs of loops.
     pub fn forget_uses(&mut self) {
         self.bits_used.iter_mut().for_each(BitsUsed::forget);
+        self.nests.forget_costs();
+    }
+
+    /// Drops all that is known of values, even after a failure. The tables keep their memory.
+    pub fn clear(&mut self) {
+        self.forget_uses();
+        self.divergence.iter_mut().for_each(Divergence::clear);
+        self.store.clear();
+        self.counts.clear();
+        self.homes.clear();
+        self.nests.clear();
+        self.is_spoilt = false;
     }
 
     #[inline]

@@ -26,6 +26,14 @@ impl<'a> Nests<'a> {
         Self { tree: Table::new(region), costs: Table::new(region) }
     }
 
+    pub fn clear(&mut self) {
+        self.tree.clear();
+    }
+
+    pub fn forget_costs(&mut self) {
+        self.costs.clear();
+    }
+
     fn make_tree(&mut self, loops: &Loops) -> Result {
         self.tree.resize(loops.count(), Nest { inner: Loop::NONE, next: Loop::NONE, ends: None })?;
         for (of, parent) in loops.all().filter_map(|of| Some((of, loops.parent(of)?))) {

@@ -58,6 +58,12 @@ impl<'a> Counts<'a> {
         Self { cache: Cache { loops: Table::new(store.region), exits: Vec::new(store.region) }, store, no_counters: () }
     }
 
+    pub fn clear(&mut self) {
+        self.store.clear();
+        self.cache.loops.clear();
+        self.cache.exits.clear();
+    }
+
     /// The graph that knows no counts.
     pub fn graph<'g, S>(&'g mut self, ssa: &'g S, control: &'g Control<'a>) -> Plain<'g, 'a, S> {
         Graph { ssa, control, store: &mut self.store, counters: &mut self.no_counters }

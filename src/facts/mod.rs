@@ -7,12 +7,15 @@ mod multiplies;
 mod options;
 mod questions;
 mod range;
+#[allow(missing_docs, reason = "it is public only for `internal`")]
+mod subject;
 
 pub use indices::IndexFacts;
 pub use loops::{InductionVariable, LoopFacts};
 pub use options::{AnalysisOptions, Bound, Input};
 pub use questions::{Sign, Signedness};
 pub use range::ValueRange;
+pub use subject::{Component, HostFacts, Subject};
 
 use crate::analysis::{Analysis, Term};
 use crate::error::{Error, Place, Result};
@@ -88,6 +91,7 @@ impl Module<'_> {
             return Err(Error::argument("the module defines no function {}").with(function));
         }
         let (mut ssa, placed) = (FunctionSsa::new(self, id), |error: Error| error.at(Place::Function(function)));
+        ssa.wrap_flags.set(Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP, options.trusts_wrap_flags);
         options.bounds.iter().try_for_each(|bound| bound.apply(&mut ssa).map(drop)).map_err(placed)?;
         let analysis = Analysis::new(&ssa, self.arena.scratch()).map_err(placed)?;
         Ok(Facts { id, ssa, analysis, uses: None })

@@ -1,4 +1,4 @@
-//! What a caller tells the analyses beforehand: bounds on a function's inputs.
+//! What a caller tells the analyses beforehand: bounds on a function's inputs, and whether to believe wrap flags.
 
 use crate::analysis::{FloatRange, IntRange, Lane, Range};
 use crate::error::{Error, Result};
@@ -16,6 +16,8 @@ const MOST_STEPS: usize = 16;
 pub struct AnalysisOptions<'b> {
     /// One on something that the function does not read is ignored. Several on one input all hold.
     pub bounds: &'b [Bound],
+    /// Whether `NoSignedWrap` and `NoUnsignedWrap` are believed. If the shader breaks one, answers may then be wrong.
+    pub trusts_wrap_flags: bool,
 }
 
 /// The caller's promise that whatever is read from an input lies between two numbers. If it is broken, answers are wrong.

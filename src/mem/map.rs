@@ -59,6 +59,11 @@ impl<'a, const N: usize, V: Copy> Map<'a, N, V> {
         self.0.find(hash_words(key), |entry| entry.0 == key).map(|entry| entry.1)
     }
 
+    /// Keeps its memory.
+    pub fn clear(&mut self) {
+        self.0.0.clear();
+    }
+
     /// Adds the key, or replaces its value.
     pub fn insert(&mut self, key: [u32; N], value: V) -> Result {
         let hash = hash_words(key);

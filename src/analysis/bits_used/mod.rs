@@ -44,6 +44,8 @@ impl<'a> BitsUsed<'a> {
 
     pub fn forget(&mut self) {
         self.items.clear();
+        self.reached.clear();
+        self.queue.clear();
     }
 
     pub fn of(&mut self, ssa: &impl Ssa, users: &impl Users, flow: &Flow, lane: Lane) -> Result<u64> {

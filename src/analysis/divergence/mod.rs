@@ -118,6 +118,15 @@ impl<'a> Divergence<'a> {
         })
     }
 
+    /// Keeps only what it knows of the control flow.
+    pub fn clear(&mut self) {
+        self.slots.clear();
+        self.nodes.truncate(self.numbering.count() + 1);
+        self.nodes.fill(Node::UNSEEN);
+        self.links.clear();
+        [&mut self.opened, &mut self.found, &mut self.aliases].into_iter().for_each(Vec::clear);
+    }
+
     pub fn is_uniform(&mut self, ssa: &impl Ssa, control: &Control, question: Question) -> Result<bool> {
         let asked = self.numbering.count();
         self.nodes[asked] = Node { state: State::Open, ..Node::UNSEEN };

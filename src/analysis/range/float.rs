@@ -65,6 +65,19 @@ impl FloatRange {
         Self { may_have_fraction, ..Self::between(format, format.rank(value), format.rank(value)) }
     }
 
+    /// The numbers between two that a caller gives, rounded outwards. A bound of zero allows both zeros.
+    pub fn from_bounds(format: Format, min: f64, max: f64) -> Option<Self> {
+        let (double, min, max) = (Format::new(64), min.to_bits(), max.to_bits());
+        let range = Self::between(double, double.rank(min), double.rank(max));
+        let range = if range.low.max(range.high) <= 0 && range.low.min(range.high) >= NEGATIVE_ZERO {
+            range.with_zeros()
+        } else {
+            range
+        };
+        let is_valid = !double.is_nan(min) && !double.is_nan(max) && range.low <= range.high;
+        is_valid.then(|| range.converted(format)).map(|it| if it.may_be_zero() { it.with_zeros() } else { it })
+    }
+
     /// Both bounds as floats.
     #[inline]
     pub fn bounds(&self) -> (u64, u64) {

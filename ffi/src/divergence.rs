@@ -1,0 +1,49 @@
+//! What an analysis knows to be the same across a subgroup.
+
+use crate::analysis::{Analysis, answer, tepui_analysis};
+use crate::context::tepui_context;
+use crate::ranges::named;
+use crate::status::*;
+
+/// Says whether one component of a value is proved to be the same in all the invocations of a subgroup that run
+/// `block` together, or with `TEPUI_ANY_BLOCK`, that compute it together.
+///
+/// Invocations are taken to be together when they reach a block in the same iteration of each loop around it. So a
+/// value may be uniform in a loop, and divergent after it. A module's value that is no vector has just component 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_analysis_is_value_uniform(
+    context: *mut tepui_context,
+    analysis: tepui_analysis,
+    value: u64,
+    component: u32,
+    block: u32,
+    is_uniform: *mut bool,
+) -> tepui_status {
+    let ask = |it: &mut Analysis| Ok(it.subject.is_uniform(named(value, component, block, 0)?)?);
+    // SAFETY: the pointers are as the header says.
+    unsafe { answer(context, analysis, is_uniform, ask) }
+}
+
+/// Says whether the invocations that run a block together are proved to leave it by the same edge.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_analysis_is_branch_uniform(
+    context: *mut tepui_context,
+    analysis: tepui_analysis,
+    block: u32,
+    is_uniform: *mut bool,
+) -> tepui_status {
+    // SAFETY: the pointers are as the header says.
+    unsafe { answer(context, analysis, is_uniform, |it| Ok(it.subject.is_branch_uniform(block)?)) }
+}
+
+/// Says whether the invocations that enter a loop together are proved to make the same number of trips.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_analysis_is_loop_uniform(
+    context: *mut tepui_context,
+    analysis: tepui_analysis,
+    header: u32,
+    is_uniform: *mut bool,
+) -> tepui_status {
+    // SAFETY: the pointers are as the header says.
+    unsafe { answer(context, analysis, is_uniform, |it| Ok(it.subject.is_loop_uniform(header)?)) }
+}

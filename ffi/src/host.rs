@@ -1,0 +1,209 @@
+//! Analyses of a driver's own IR: its callbacks, and the edits that it reports.
+
+use core::ffi::c_void;
+
+use tepui::internal::{Host, HostFacts, NextUse, Subject, tepui_host_source, tepui_host_value};
+
+use crate::analysis::{query, tepui_analysis};
+use crate::cfg::{self, tepui_cfg};
+use crate::context::{call, tepui_context};
+use crate::module::tepui_module;
+use crate::pointers::{self, Growable, Out};
+use crate::status::*;
+
+/// The value has no more uses.
+pub const TEPUI_USE_END: u32 = 0;
+/// The use is a source of the value whose id is put in `by`.
+pub const TEPUI_USE_VALUE: u32 = 1;
+/// The use is anything else, such as a store or a branch. It takes every bit.
+pub const TEPUI_USE_OTHER: u32 = 2;
+
+/// How Tepui asks a driver about the values of one function, which is in SSA form with phis.
+///
+/// A value's id is any number that the driver likes, such as `(uintptr_t)pointer`. Tepui only compares ids, and asks
+/// only about those that a query reaches, at most once for each component. A callback runs within a query, on its
+/// thread. It must return, and a call that it makes with the context is refused.
+///
+/// An answer that is out of range or at odds with another fails the query, and every later one until
+/// `tepui_host_invalidate`. The message gives the value's id.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct tepui_host {
+    /// `sizeof(tepui_host)`.
+    pub size: usize,
+    /// Passed to each callback.
+    pub user: *mut c_void,
+    /// Says how one component of a value is computed. It is the one callback that cannot be null.
+    pub describe:
+        Option<unsafe extern "C" fn(user: *mut c_void, value: u64, component: u32, description: *mut tepui_host_value)>,
+    /// Says what one component of a phi takes from the edge that is successor number `successor` of `predecessor`.
+    /// `source` comes zeroed. It is called for each edge into the phi's block that can be reached.
+    pub phi_source: Option<
+        unsafe extern "C" fn(
+            user: *mut c_void,
+            phi: u64,
+            component: u32,
+            predecessor: u32,
+            successor: u32,
+            source: *mut tepui_host_source,
+        ),
+    >,
+    /// Gives the selector of a switch, or the condition of a two-way branch, which takes its first successor unless
+    /// that is zero. It returns false if the block picks its successor in another way. Without it, no loop is counted.
+    pub condition: Option<unsafe extern "C" fn(user: *mut c_void, block: u32, source: *mut tepui_host_source) -> bool>,
+    /// Gives the selector's value for which a switch takes a successor other than its first. Without it, nothing is
+    /// known of a switch.
+    pub case_value: Option<unsafe extern "C" fn(user: *mut c_void, block: u32, successor: u32) -> u64>,
+    /// For bits-used, gives the next use of a value as a `TEPUI_USE_` constant. `cursor` is zero at first, and then is
+    /// as the call before left it. Tepui may stop early, or start again.
+    pub next_use: Option<unsafe extern "C" fn(user: *mut c_void, value: u64, cursor: *mut u64, by: *mut u64) -> u32>,
+    /// Gives the cost of a block in the driver's own unit. Without it, each costs 1.
+    pub block_cost: Option<unsafe extern "C" fn(user: *mut c_void, block: u32) -> u32>,
+    /// How many values the function has. Edits may add some. It stops a driver that makes up values without end: a
+    /// query fails once it has met 64 times as many components, and a thousand more.
+    pub value_count: u32,
+    /// The `TEPUI_FLOAT_` flags for floats of 16, 32 and 64 bits.
+    pub float_modes: [u32; 3],
+}
+
+// SAFETY: it holds only numbers, a raw pointer and optional functions.
+unsafe impl Growable for tepui_host {}
+
+/// A driver's callbacks, which it has promised will work for as long as the analysis is queried.
+pub(crate) struct Callbacks(tepui_host);
+
+// SAFETY, for each call: the driver has promised that, and the pointers are to local variables.
+impl Host for Callbacks {
+    #[inline]
+    fn describe(&self, value: u64, component: u32, description: &mut tepui_host_value) {
+        if let Some(describe) = self.0.describe {
+            unsafe { describe(self.0.user, value, component, description) }
+        }
+    }
+
+    fn phi_source(&self, phi: u64, component: u32, block: u32, successor: u32) -> Option<tepui_host_source> {
+        let mut source = tepui_host_source::default();
+        unsafe { self.0.phi_source?(self.0.user, phi, component, block, successor, &mut source) };
+        Some(source)
+    }
+
+    fn condition(&self, block: u32) -> Option<tepui_host_source> {
+        let mut source = tepui_host_source::default();
+        unsafe { self.0.condition?(self.0.user, block, &mut source) }.then_some(source)
+    }
+
+    fn has_cases(&self) -> bool {
+        self.0.case_value.is_some()
+    }
+
+    fn case_value(&self, block: u32, successor: u32) -> u64 {
+        self.0.case_value.map_or(0, |case_value| unsafe { case_value(self.0.user, block, successor) })
+    }
+
+    fn next_use(&self, value: u64, cursor: &mut u64) -> NextUse {
+        let mut by = 0;
+        match self.0.next_use.map(|next_use| unsafe { next_use(self.0.user, value, cursor, &mut by) }) {
+            Some(TEPUI_USE_END) => NextUse::End,
+            Some(TEPUI_USE_VALUE) => NextUse::Value(by),
+            Some(TEPUI_USE_OTHER..) | None => NextUse::Other,
+        }
+    }
+
+    fn block_cost(&self, block: u32) -> u32 {
+        self.0.block_cost.map_or(1, |block_cost| unsafe { block_cost(self.0.user, block) })
+    }
+}
+
+/// Starts to analyze a function of the driver's own IR, for the `tepui_analysis_` queries. It calls no callback.
+///
+/// Both structs are copied. If the graph changes, destroy the analysis and make another. Merge blocks matter only to
+/// divergence: the code between a loop's exit and its merge block then counts as part of the iteration that leaves.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_host_analyze(
+    context: *mut tepui_context,
+    cfg: *const tepui_cfg,
+    host: *const tepui_host,
+    analysis: *mut tepui_analysis,
+) -> tepui_status {
+    // SAFETY: the pointers are as the header says.
+    unsafe {
+        call(context, |state| {
+            let (out, host) = (Out::new(analysis)?, pointers::input(host)?);
+            host.describe.ok_or(Failure::argument("the host has no describe"))?;
+            state.add_analysis(out, tepui_module::NONE, |region| {
+                let facts = HostFacts::new(
+                    Callbacks(host),
+                    cfg::copy(cfg, region)?,
+                    host.value_count,
+                    host.float_modes,
+                    region,
+                );
+                Ok(Subject::Host(facts?))
+            })
+        })
+    }
+}
+
+/// # Safety
+/// `context` is null or live.
+unsafe fn edit(
+    context: *mut tepui_context,
+    analysis: tepui_analysis,
+    work: impl FnOnce(&mut HostFacts<Callbacks>) -> Result,
+) -> tepui_status {
+    let wrong = Failure::argument("the analysis is not of a driver's IR");
+    // SAFETY: the caller answers for it.
+    unsafe {
+        query(context, analysis, |it| if let Subject::Host(facts) = &mut it.subject { work(facts) } else { Err(wrong) })
+    }
+}
+
+/// Says that an id no longer means what it did: its value has been freed, or its operation or its sources changed.
+/// The id may then be used again. It takes constant time, calls no callback, and accepts an id that Tepui never met.
+///
+/// What is known of other values is kept, so each must still compute what it did. If one does not, invalidate. Bits in
+/// use and loop costs are found afresh after any edit is reported. So before asking for those, report a new
+/// instruction too, by any id.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_host_forget_value(
+    context: *mut tepui_context,
+    analysis: tepui_analysis,
+    value: u64,
+) -> tepui_status {
+    // SAFETY: the context is null or live.
+    unsafe { edit(context, analysis, |facts| Ok(facts.forget(value, None)?)) }
+}
+
+/// The new value has just been made to take the old one's place: it is in the same block, has the same components,
+/// and is not computed from the old one. It then takes over all that is known, even if it is an unknown operation.
+/// The two ids may be the same, for an instruction that was changed where it stands.
+pub const TEPUI_REPLACE_TAKES_OVER: u32 = 1;
+
+/// Says that the uses of one value now use another, which is equal to it at each of them, and forgets the old one.
+/// It takes constant time, and calls no callback. `flags` is zero or `TEPUI_REPLACE_TAKES_OVER`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_host_replace_value(
+    context: *mut tepui_context,
+    analysis: tepui_analysis,
+    old_value: u64,
+    new_value: u64,
+    flags: u32,
+) -> tepui_status {
+    let replace = |facts: &mut HostFacts<Callbacks>| {
+        pointers::check_flags(flags, TEPUI_REPLACE_TAKES_OVER)?;
+        Ok(if flags == 0 { facts.forget(old_value, Some(new_value)) } else { facts.rename(old_value, new_value) }?)
+    };
+    // SAFETY: the context is null or live.
+    unsafe { edit(context, analysis, replace) }
+}
+
+/// Forgets every value and every failure, and keeps the graph. The next queries use the same memory again.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_host_invalidate(context: *mut tepui_context, analysis: tepui_analysis) -> tepui_status {
+    let invalidate = |facts: &mut HostFacts<Callbacks>| {
+        facts.invalidate();
+        Ok(())
+    };
+    // SAFETY: the context is null or live.
+    unsafe { edit(context, analysis, invalidate) }
+}

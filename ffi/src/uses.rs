@@ -1,0 +1,148 @@
+//! The uses that an analysis of a module lists: dynamic indices, and the operands of arithmetic.
+
+use core::ffi::c_char;
+
+use tepui::internal::{Region, Vec};
+use tepui::{IndexFacts, Use};
+
+use crate::analysis::{Analysis, answer, item, of_module, query, tepui_analysis};
+use crate::context::tepui_context;
+use crate::pointers::{self, Growable, c_name};
+use crate::status::*;
+
+/// Each list is made when it is first asked for.
+#[derive(Default)]
+pub(crate) struct Lists {
+    indices: Option<Vec<'static, IndexFacts<'static>>>,
+    operands: Option<Vec<'static, Use>>,
+}
+
+fn listed<'l, T>(
+    list: &'l mut Option<Vec<'static, T>>,
+    region: Region<'static>,
+    items: impl Iterator<Item = tepui::Result<T>>,
+) -> Result<&'l [T]> {
+    if list.is_none() {
+        let mut found = Vec::new(region);
+        for item in items {
+            found.push(item?)?;
+        }
+        *list = Some(found);
+    }
+    Ok(list.as_deref().unwrap_or_default())
+}
+
+impl Analysis {
+    fn indices(&mut self) -> Result<&[IndexFacts<'static>]> {
+        listed(&mut self.lists.indices, self.region, of_module(&mut self.subject)?.indices())
+    }
+
+    fn operands(&mut self) -> Result<&[Use]> {
+        listed(&mut self.lists.operands, self.region, of_module(&mut self.subject)?.arithmetic_operands().map(Ok))
+    }
+}
+
+/// An index that is no constant, into an array, a matrix or a vector whose length is known.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct tepui_index {
+    /// `sizeof(tepui_index)`.
+    pub size: usize,
+    /// The source file, or null if the module does not say.
+    pub file: *const c_char,
+    /// The line in `file`, or zero.
+    pub line: u32,
+    /// 1 if it is proved to be neither negative nor as large as `length`, and otherwise 0.
+    pub is_in_bounds: u32,
+    /// How many elements there are.
+    pub length: u64,
+    /// The index, for `tepui_analysis_get_range`.
+    pub value: u32,
+    /// The block that uses it.
+    pub block: u32,
+    /// The variable or the struct member that is indexed, or null if the module does not say.
+    pub name: *const c_char,
+}
+
+/// Counts the dynamic indices of a module's function.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_analysis_count_indices(
+    context: *mut tepui_context,
+    analysis: tepui_analysis,
+    count: *mut u32,
+) -> tepui_status {
+    // SAFETY: the pointers are as the header says.
+    unsafe { answer(context, analysis, count, |it| Ok(it.indices()?.len() as u32)) }
+}
+
+/// Describes a dynamic index. They are in the order of the code.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_analysis_get_index(
+    context: *mut tepui_context,
+    analysis: tepui_analysis,
+    number: u32,
+    result: *mut tepui_index,
+) -> tepui_status {
+    let describe = |found: IndexFacts| tepui_index {
+        size: 0,
+        file: c_name(found.source.map(|it| it.file)),
+        line: found.source.map_or(0, |it| it.line),
+        is_in_bounds: found.is_in_bounds.into(),
+        length: found.length,
+        value: found.index.value,
+        block: found.index.block,
+        name: c_name(found.name),
+    };
+    // SAFETY: the pointers are as the header says.
+    unsafe {
+        query(context, analysis, |analysis| pointers::report(result, describe(item(analysis.indices()?, number)?)))
+    }
+}
+
+/// A scalar or a vector that an arithmetic instruction uses.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct tepui_operand {
+    /// `sizeof(tepui_operand)`.
+    pub size: usize,
+    /// The operand, for `tepui_analysis_get_range`.
+    pub value: u32,
+    /// The block that uses it.
+    pub block: u32,
+    /// The instruction that uses it, by the value that it defines.
+    pub user: u32,
+    /// Zero.
+    pub reserved: u32,
+}
+
+/// Counts the operands of the arithmetic instructions of a module's function.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_analysis_count_operands(
+    context: *mut tepui_context,
+    analysis: tepui_analysis,
+    count: *mut u32,
+) -> tepui_status {
+    // SAFETY: the pointers are as the header says.
+    unsafe { answer(context, analysis, count, |it| Ok(it.operands()?.len() as u32)) }
+}
+
+/// Describes an operand. They are in the order of the code.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_analysis_get_operand(
+    context: *mut tepui_context,
+    analysis: tepui_analysis,
+    number: u32,
+    result: *mut tepui_operand,
+) -> tepui_status {
+    let describe =
+        |found: Use| tepui_operand { size: 0, value: found.value, block: found.block, user: found.user, reserved: 0 };
+    // SAFETY: the pointers are as the header says.
+    unsafe {
+        query(context, analysis, |analysis| pointers::report(result, describe(item(analysis.operands()?, number)?)))
+    }
+}
+
+// SAFETY: it holds only numbers and raw pointers.
+unsafe impl Growable for tepui_index {}
+// SAFETY: as above.
+unsafe impl Growable for tepui_operand {}

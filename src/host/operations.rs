@@ -1,0 +1,328 @@
+//! The operations that a driver can name, with their meaning on every input. The C header takes them as they are.
+
+use super::description::{TEPUI_HOST_DROP_NAN, TEPUI_HOST_UNORDERED};
+use crate::op::Op;
+
+/// Any value, or one within the bounds that are given. Loads, calls and every operation that is not listed are this.
+/// In the rest, the sources are `a`, `b`, `c` and `d`. They have the result's width, or for a test each other's,
+/// unless something else is said.
+pub const TEPUI_OP_UNKNOWN: u32 = 0;
+/// Any value, and perhaps another at each use.
+pub const TEPUI_OP_UNDEFINED: u32 = 1;
+/// The bits of `constant`.
+pub const TEPUI_OP_CONSTANT: u32 = 2;
+/// `a`. Moves, bit casts, swizzles and the building of vectors are all this.
+pub const TEPUI_OP_COPY: u32 = 3;
+/// What `tepui_host::phi_source` gives for the edge by which its block was entered. In the entry block, any value.
+pub const TEPUI_OP_PHI: u32 = 4;
+/// `b` if `a`, which has any width, is not zero, and otherwise `c`.
+pub const TEPUI_OP_SELECT: u32 = 5;
+/// `a + b`, which wraps, as all integer arithmetic does.
+pub const TEPUI_OP_IADD: u32 = 16;
+/// `a - b`.
+pub const TEPUI_OP_ISUB: u32 = 17;
+/// The low half of `a * b`.
+pub const TEPUI_OP_IMUL: u32 = 18;
+/// `-a`.
+pub const TEPUI_OP_INEG: u32 = 19;
+/// `a < 0 ? -a : a`, so the least integer stays as it is.
+pub const TEPUI_OP_SABS: u32 = 20;
+/// -1, 0 or 1, by the sign of `a`.
+pub const TEPUI_OP_SSIGN: u32 = 21;
+/// `a / b`, rounded down. Any value if `b` is zero.
+pub const TEPUI_OP_UDIV: u32 = 22;
+/// `a / b`, rounded towards zero. Any value if `b` is zero, or for the least integer over -1.
+pub const TEPUI_OP_SDIV: u32 = 23;
+/// The remainder of UDIV. Any value if `b` is zero.
+pub const TEPUI_OP_UMOD: u32 = 24;
+/// The remainder with the sign of `a`. Any value where SDIV is.
+pub const TEPUI_OP_SREM: u32 = 25;
+/// The remainder with the sign of `b`. Any value where SDIV is.
+pub const TEPUI_OP_SMOD: u32 = 26;
+/// The lesser of `a` and `b`, unsigned.
+pub const TEPUI_OP_UMIN: u32 = 27;
+/// The greater, unsigned.
+pub const TEPUI_OP_UMAX: u32 = 28;
+/// The lesser, signed.
+pub const TEPUI_OP_SMIN: u32 = 29;
+/// The greater, signed.
+pub const TEPUI_OP_SMAX: u32 = 30;
+/// `min(max(a, b), c)`, unsigned. Any value if `b > c`.
+pub const TEPUI_OP_UCLAMP: u32 = 31;
+/// The same, signed.
+pub const TEPUI_OP_SCLAMP: u32 = 32;
+/// `a & b`. This and the next three serve for booleans too.
+pub const TEPUI_OP_AND: u32 = 48;
+/// `a | b`.
+pub const TEPUI_OP_OR: u32 = 49;
+/// `a ^ b`.
+pub const TEPUI_OP_XOR: u32 = 50;
+/// `~a`.
+pub const TEPUI_OP_NOT: u32 = 51;
+/// `a << b`. The count is unsigned and has any width. Any value if it is not below `bits`.
+pub const TEPUI_OP_SHL: u32 = 52;
+/// `a >> b`, with zeros coming in. The count is as for SHL.
+pub const TEPUI_OP_USHR: u32 = 53;
+/// `a >> b`, with copies of the sign coming in. The count is as for SHL.
+pub const TEPUI_OP_SSHR: u32 = 54;
+/// The `c` bits of `a` from bit `b` up, extended by zeros. `b` and `c` are unsigned and have any width. Zero if `c`
+/// is zero, and any value if `b + c > bits`.
+pub const TEPUI_OP_UBIT_EXTRACT: u32 = 55;
+/// The same, extended by the field's top bit.
+pub const TEPUI_OP_SBIT_EXTRACT: u32 = 56;
+/// `a`, with its `d` bits from bit `c` up replaced by the lowest of `b`. Any value if `c + d > bits`.
+pub const TEPUI_OP_BIT_INSERT: u32 = 57;
+/// The bits of `a` in the other order.
+pub const TEPUI_OP_BIT_REVERSE: u32 = 58;
+/// How many bits of `a` are set. For this and the next three, `a` has any width, and the result is cut to `bits`.
+pub const TEPUI_OP_BIT_COUNT: u32 = 59;
+/// The number of the lowest set bit of `a`, or -1.
+pub const TEPUI_OP_FIND_LSB: u32 = 60;
+/// The number of the highest set bit of `a`, or -1.
+pub const TEPUI_OP_UFIND_MSB: u32 = 61;
+/// The number of the highest bit of `a` that differs from its sign, or -1.
+pub const TEPUI_OP_SFIND_MSB: u32 = 62;
+/// `a == b`. Every test gives zero or all ones, at any width: 1 as a bit, or 0xFFFFFFFF as a word.
+pub const TEPUI_OP_IEQ: u32 = 80;
+/// `a != b`.
+pub const TEPUI_OP_INE: u32 = 81;
+/// `a < b`, unsigned.
+pub const TEPUI_OP_ULT: u32 = 82;
+/// `a <= b`, unsigned.
+pub const TEPUI_OP_ULE: u32 = 83;
+/// `a > b`, unsigned.
+pub const TEPUI_OP_UGT: u32 = 84;
+/// `a >= b`, unsigned.
+pub const TEPUI_OP_UGE: u32 = 85;
+/// `a < b`, signed.
+pub const TEPUI_OP_SLT: u32 = 86;
+/// `a <= b`, signed.
+pub const TEPUI_OP_SLE: u32 = 87;
+/// `a > b`, signed.
+pub const TEPUI_OP_SGT: u32 = 88;
+/// `a >= b`, signed.
+pub const TEPUI_OP_SGE: u32 = 89;
+/// The test that none of the sources, which have any widths, is zero.
+pub const TEPUI_OP_ALL: u32 = 90;
+/// The test that not all of them are zero.
+pub const TEPUI_OP_ANY: u32 = 91;
+/// `a == b` for floats. The two zeros are equal, and a NaN makes this and the next five false.
+pub const TEPUI_OP_FEQ: u32 = 96;
+/// `a < b || a > b`.
+pub const TEPUI_OP_FNE: u32 = 97;
+/// `a < b`.
+pub const TEPUI_OP_FLT: u32 = 98;
+/// `a <= b`.
+pub const TEPUI_OP_FLE: u32 = 99;
+/// `a > b`.
+pub const TEPUI_OP_FGT: u32 = 100;
+/// `a >= b`.
+pub const TEPUI_OP_FGE: u32 = 101;
+/// The test that `a` is a NaN.
+pub const TEPUI_OP_IS_NAN: u32 = 102;
+/// The test that `a` is infinite.
+pub const TEPUI_OP_IS_INF: u32 = 103;
+/// `-a`. Floats are those of IEEE 754. A NaN gives a NaN, with any bits, unless something else is said.
+pub const TEPUI_OP_FNEG: u32 = 112;
+/// `|a|`.
+pub const TEPUI_OP_FABS: u32 = 113;
+/// `a + b`.
+pub const TEPUI_OP_FADD: u32 = 114;
+/// `a - b`.
+pub const TEPUI_OP_FSUB: u32 = 115;
+/// `a * b`. Zero times infinity is a NaN.
+pub const TEPUI_OP_FMUL: u32 = 116;
+/// `a / b`, within Vulkan's error bound. Any value where Vulkan gives none, as for a divisor of zero.
+pub const TEPUI_OP_FDIV: u32 = 117;
+/// `a * b + c`, rounded once or twice.
+pub const TEPUI_OP_FMA: u32 = 118;
+/// `a - b * trunc(a / b)`, with the errors of those operations.
+pub const TEPUI_OP_FREM: u32 = 119;
+/// `a - b * floor(a / b)`, with the errors of those operations.
+pub const TEPUI_OP_FMOD: u32 = 120;
+/// `sources[0] * sources[1] + sources[2] * sources[3] + ...`, summed in any order.
+pub const TEPUI_OP_FDOT: u32 = 121;
+/// The lesser of `a` and `b`. Of a NaN and a number, or of the two zeros, it is either.
+pub const TEPUI_OP_FMIN: u32 = 122;
+/// The greater, in the same way.
+pub const TEPUI_OP_FMAX: u32 = 123;
+/// `min(max(a, b), c)`. Any value if `b > c`.
+pub const TEPUI_OP_FCLAMP: u32 = 124;
+/// `a` clamped to 0 and 1, where a NaN gives zero. A zero may have either sign.
+pub const TEPUI_OP_FSATURATE: u32 = 125;
+/// -1, a zero or 1, by the sign of `a`. Any value for a NaN.
+pub const TEPUI_OP_FSIGN: u32 = 126;
+/// `a * (1 - c) + b * c`, or `a + (b - a) * c`.
+pub const TEPUI_OP_FMIX: u32 = 127;
+/// `b < a ? 0 : 1`.
+pub const TEPUI_OP_FSTEP: u32 = 128;
+/// `t * t * (3 - 2 * t)`, where `t` is `(c - a) / (b - a)` clamped to 0 and 1. Any value unless `a < b`, or for a
+/// NaN.
+pub const TEPUI_OP_FSMOOTH_STEP: u32 = 129;
+/// `a` rounded to a whole number, towards zero.
+pub const TEPUI_OP_FTRUNC: u32 = 130;
+/// The same, downwards.
+pub const TEPUI_OP_FFLOOR: u32 = 131;
+/// The same, upwards.
+pub const TEPUI_OP_FCEIL: u32 = 132;
+/// The same, to the nearest. A half goes either way.
+pub const TEPUI_OP_FROUND: u32 = 133;
+/// The same, and a half goes to the even number.
+pub const TEPUI_OP_FROUND_EVEN: u32 = 134;
+/// `a - floor(a)`, which may round to 1.
+pub const TEPUI_OP_FFRACT: u32 = 135;
+/// The square root. This and the next eight keep to Vulkan's error bounds. Any value if `a < 0`.
+pub const TEPUI_OP_FSQRT: u32 = 136;
+/// One over the square root. Any value unless `a > 0`.
+pub const TEPUI_OP_FINVERSE_SQRT: u32 = 137;
+/// e to the power `a`.
+pub const TEPUI_OP_FEXP: u32 = 138;
+/// 2 to the power `a`.
+pub const TEPUI_OP_FEXP2: u32 = 139;
+/// The natural logarithm. Any value unless `a > 0`.
+pub const TEPUI_OP_FLOG: u32 = 140;
+/// The binary logarithm. Any value unless `a > 0`.
+pub const TEPUI_OP_FLOG2: u32 = 141;
+/// `a` to the power `b`. Any value if `a < 0`, or if `a` is zero and `b <= 0`.
+pub const TEPUI_OP_FPOW: u32 = 142;
+/// The sine. Any value unless `a` lies from -pi to pi.
+pub const TEPUI_OP_FSIN: u32 = 143;
+/// The cosine, in the same way.
+pub const TEPUI_OP_FCOS: u32 = 144;
+/// `a`, cut or extended by zeros. The source of a conversion has a width of its own.
+pub const TEPUI_OP_UCONVERT: u32 = 160;
+/// `a`, cut or extended by its sign.
+pub const TEPUI_OP_SCONVERT: u32 = 161;
+/// The float `a`, rounded.
+pub const TEPUI_OP_FCONVERT: u32 = 162;
+/// The unsigned `a` as a float, rounded either way.
+pub const TEPUI_OP_U_TO_F: u32 = 163;
+/// The signed `a` as a float, rounded either way.
+pub const TEPUI_OP_S_TO_F: u32 = 164;
+/// The float `a`, rounded towards zero, as an unsigned integer. Any value for a NaN, or if that does not fit.
+pub const TEPUI_OP_F_TO_U: u32 = 165;
+/// The same, as a signed integer.
+pub const TEPUI_OP_F_TO_S: u32 = 166;
+
+/// An operation, in the terms of the analyses where they have one for it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Form {
+    Unknown,
+    Undefined,
+    Constant,
+    Copy,
+    Phi,
+    Select,
+    Saturate,
+    Operation(Op),
+}
+
+impl Form {
+    #[inline]
+    pub fn of(op: u32, flags: u32, bits: u32) -> Option<Self> {
+        let by_nan = |plain, other| if flags & TEPUI_HOST_DROP_NAN == 0 { plain } else { other };
+        let by_order = |plain, other| if flags & TEPUI_HOST_UNORDERED == 0 { plain } else { other };
+        let by_width = |wide, single| if bits == 1 { single } else { wide };
+        Some(Self::Operation(match op {
+            TEPUI_OP_UNKNOWN => return Some(Self::Unknown),
+            TEPUI_OP_UNDEFINED => return Some(Self::Undefined),
+            TEPUI_OP_CONSTANT => return Some(Self::Constant),
+            TEPUI_OP_COPY => return Some(Self::Copy),
+            TEPUI_OP_PHI => return Some(Self::Phi),
+            TEPUI_OP_SELECT => return Some(Self::Select),
+            TEPUI_OP_IADD => Op::IAdd,
+            TEPUI_OP_ISUB => Op::ISub,
+            TEPUI_OP_IMUL => Op::IMul,
+            TEPUI_OP_INEG => Op::INeg,
+            TEPUI_OP_SABS => Op::SAbs,
+            TEPUI_OP_SSIGN => Op::SSign,
+            TEPUI_OP_UDIV => Op::UDiv,
+            TEPUI_OP_SDIV => Op::SDiv,
+            TEPUI_OP_UMOD => Op::UMod,
+            TEPUI_OP_SREM => Op::SRem,
+            TEPUI_OP_SMOD => Op::SMod,
+            TEPUI_OP_UMIN => Op::UMin,
+            TEPUI_OP_UMAX => Op::UMax,
+            TEPUI_OP_SMIN => Op::SMin,
+            TEPUI_OP_SMAX => Op::SMax,
+            TEPUI_OP_UCLAMP => Op::UClamp,
+            TEPUI_OP_SCLAMP => Op::SClamp,
+            TEPUI_OP_AND => by_width(Op::And, Op::BoolAnd),
+            TEPUI_OP_OR => by_width(Op::Or, Op::BoolOr),
+            TEPUI_OP_XOR => by_width(Op::Xor, Op::BoolNe),
+            TEPUI_OP_NOT => by_width(Op::Not, Op::BoolNot),
+            TEPUI_OP_SHL => Op::Shl,
+            TEPUI_OP_USHR => Op::UShr,
+            TEPUI_OP_SSHR => Op::SShr,
+            TEPUI_OP_UBIT_EXTRACT => Op::UBitExtract,
+            TEPUI_OP_SBIT_EXTRACT => Op::SBitExtract,
+            TEPUI_OP_BIT_INSERT => Op::BitInsert,
+            TEPUI_OP_BIT_REVERSE => Op::BitReverse,
+            TEPUI_OP_BIT_COUNT => Op::BitCount,
+            TEPUI_OP_FIND_LSB => Op::FindLsb,
+            TEPUI_OP_UFIND_MSB => Op::UFindMsb,
+            TEPUI_OP_SFIND_MSB => Op::SFindMsb,
+            TEPUI_OP_IEQ => Op::IEq,
+            TEPUI_OP_INE => Op::INe,
+            TEPUI_OP_ULT => Op::ULt,
+            TEPUI_OP_ULE => Op::ULe,
+            TEPUI_OP_UGT => Op::UGt,
+            TEPUI_OP_UGE => Op::UGe,
+            TEPUI_OP_SLT => Op::SLt,
+            TEPUI_OP_SLE => Op::SLe,
+            TEPUI_OP_SGT => Op::SGt,
+            TEPUI_OP_SGE => Op::SGe,
+            TEPUI_OP_ALL => Op::All,
+            TEPUI_OP_ANY => Op::Any,
+            TEPUI_OP_FEQ => by_order(Op::FOrdEq, Op::FUnordEq),
+            TEPUI_OP_FNE => by_order(Op::FOrdNe, Op::FUnordNe),
+            TEPUI_OP_FLT => by_order(Op::FOrdLt, Op::FUnordLt),
+            TEPUI_OP_FLE => by_order(Op::FOrdLe, Op::FUnordLe),
+            TEPUI_OP_FGT => by_order(Op::FOrdGt, Op::FUnordGt),
+            TEPUI_OP_FGE => by_order(Op::FOrdGe, Op::FUnordGe),
+            TEPUI_OP_IS_NAN => Op::IsNan,
+            TEPUI_OP_IS_INF => Op::IsInf,
+            TEPUI_OP_FNEG => Op::FNeg,
+            TEPUI_OP_FABS => Op::FAbs,
+            TEPUI_OP_FADD => Op::FAdd,
+            TEPUI_OP_FSUB => Op::FSub,
+            TEPUI_OP_FMUL => Op::FMul,
+            TEPUI_OP_FDIV => Op::FDiv,
+            TEPUI_OP_FMA => Op::Fma,
+            TEPUI_OP_FREM => Op::FRem,
+            TEPUI_OP_FMOD => Op::FMod,
+            TEPUI_OP_FDOT => Op::Dot,
+            TEPUI_OP_FMIN => by_nan(Op::FMin, Op::NMin),
+            TEPUI_OP_FMAX => by_nan(Op::FMax, Op::NMax),
+            TEPUI_OP_FCLAMP => by_nan(Op::FClamp, Op::NClamp),
+            TEPUI_OP_FSATURATE => return Some(Self::Saturate),
+            TEPUI_OP_FSIGN => Op::FSign,
+            TEPUI_OP_FMIX => Op::FMix,
+            TEPUI_OP_FSTEP => Op::Step,
+            TEPUI_OP_FSMOOTH_STEP => Op::SmoothStep,
+            TEPUI_OP_FTRUNC => Op::Trunc,
+            TEPUI_OP_FFLOOR => Op::Floor,
+            TEPUI_OP_FCEIL => Op::Ceil,
+            TEPUI_OP_FROUND => Op::Round,
+            TEPUI_OP_FROUND_EVEN => Op::RoundEven,
+            TEPUI_OP_FFRACT => Op::Fract,
+            TEPUI_OP_FSQRT => Op::Sqrt,
+            TEPUI_OP_FINVERSE_SQRT => Op::InverseSqrt,
+            TEPUI_OP_FEXP => Op::Exp,
+            TEPUI_OP_FEXP2 => Op::Exp2,
+            TEPUI_OP_FLOG => Op::Log,
+            TEPUI_OP_FLOG2 => Op::Log2,
+            TEPUI_OP_FPOW => Op::Pow,
+            TEPUI_OP_FSIN => Op::Sin,
+            TEPUI_OP_FCOS => Op::Cos,
+            TEPUI_OP_UCONVERT => Op::UConvert,
+            TEPUI_OP_SCONVERT => Op::SConvert,
+            TEPUI_OP_FCONVERT => Op::FConvert,
+            TEPUI_OP_U_TO_F => Op::UToF,
+            TEPUI_OP_S_TO_F => Op::SToF,
+            TEPUI_OP_F_TO_U => Op::FToU,
+            TEPUI_OP_F_TO_S => Op::FToS,
+            _ => return None,
+        }))
+    }
+}

@@ -1,0 +1,222 @@
+//! A driver's function as the analyses see it.
+
+use super::Host;
+use super::define::Definer;
+use super::description::*;
+use super::function::{HostFunction, NextUse, Source};
+use super::operations::Form;
+use super::values::{Item, Number, Operand, Standing, is_float_width};
+use super::views::{OTHER, OWN, TRUTH, scalar};
+use crate::analysis::{Analysis, Choice, Definition, FloatMode, Lane, Spread, Ssa, Term, User, Users};
+use crate::error::{Error, Result};
+use crate::graph::{Block, Cfg, Predecessor};
+use crate::op::{Kind, Scalar};
+
+/// A component that a query names.
+#[derive(Clone, Copy)]
+pub(crate) struct Named {
+    pub term: Term,
+    pub scalar: Scalar,
+    /// `None` for a constant or an undefined value.
+    pub block: Option<Block>,
+}
+
+impl<H: Host> HostFunction<'_, H> {
+    /// It is read as a float, as an integer, or with `None` as its operation gives it. It must be defined in `block`.
+    pub fn name(&self, id: u64, component: u32, as_float: Option<bool>, block: Option<u32>) -> Result<Named> {
+        let no_component = Error::argument("the value has no component {}").with(component);
+        let (number, item) = self.component(id, component)?.ok_or(no_component)?;
+        let kind = as_float.map_or(item.kind(OWN), |is_float| if is_float { Kind::Float } else { Kind::Int });
+        if kind == Kind::Float && !is_float_width(item.bits) {
+            return Err(Error::argument("a value of {} bits cannot be read as a float").with(item.bits.into()));
+        }
+        if let Some(block) = block {
+            let is_in_reach = |user| item.block.some().is_none_or(|home| self.blocks.can_use(user, home));
+            if !self.blocks.check(block).is_ok_and(is_in_reach) {
+                return Err(Error::argument("the value is not defined in block {}").with(block));
+            }
+        }
+        let term = self.as_source(number, item).read(kind)?;
+        Ok(Named { term, scalar: scalar(kind, item.bits), block: item.block.some() })
+    }
+
+    /// The first component says how many there are, so a caller's slip is not taken for an inconsistent host.
+    fn component(&self, id: u64, component: u32) -> Result<Option<(Number, Item)>> {
+        let first = self.find(id, 0).filter(|(_, first)| component < first.components.into());
+        self.end(Ok(if component == 0 { first } else { first.and_then(|_| self.find(id, component)) }))
+    }
+
+    /// The bits that its users can observe, in whichever way they read it.
+    pub fn bits_used(&self, analysis: &mut Analysis, id: u64, component: u32) -> Result<u64> {
+        let Named { term, scalar, .. } = self.name(id, component, None, None)?;
+        let Term::Lane(lane) = term else { return Ok(scalar.mask()) };
+        let mut of = |component| analysis.bits_used(self, self, Lane { component, ..lane });
+        Ok((of(OWN)? | of(OTHER)? | (of(TRUTH)? & 1).wrapping_neg()) & scalar.mask())
+    }
+
+    /// Visits the components of a user that read a component. Returns whether those tell all that the user does.
+    fn visit_user(&self, id: u64, used: Number, visit: &mut impl FnMut(User) -> Result) -> Result<bool> {
+        let (used_id, mut is_mentioned) = (self.item(used.0).id, false);
+        for component in 0..self.find(id, 0).map_or(0, |(_, first)| first.components) {
+            let Some((number, item)) = self.find(id, component.into()) else { return Ok(false) };
+            if !self.values.borrow_mut().is_current(number) || item.form == Form::Unknown {
+                return Ok(false);
+            }
+            // To search a phi's sources for each of them would take quadratic time.
+            let mut reads_it = item.form == Form::Phi;
+            let values = self.values.borrow();
+            for operand in values.operands(&item).iter().take_while(|_| item.form != Form::Phi) {
+                let Operand::Item(source) = *operand else { continue };
+                is_mentioned |= values.items[source].id == used_id;
+                reads_it |= source == used;
+            }
+            drop(values);
+            if reads_it {
+                is_mentioned = true;
+                visit(User::Value(number.0))?;
+            }
+        }
+        Ok(is_mentioned)
+    }
+}
+
+impl<H: Host> Users for HostFunction<'_, H> {
+    fn users(&self, value: u32, mut visit: impl FnMut(User) -> Result) -> Result {
+        let (id, mut cursor) = (self.item(value).id, 0);
+        let most = self.value_count.saturating_add(16).saturating_mul(4 * TEPUI_HOST_MOST_SOURCES);
+        for _ in 0..most.saturating_add(16 * self.blocks.edge_count()) {
+            self.end(Ok(()))?;
+            match self.host.next_use(id, &mut cursor) {
+                NextUse::End => return Ok(()),
+                NextUse::Value(user) if self.visit_user(user, Number(value), &mut visit)? => {}
+                _ => return visit(User::Other),
+            }
+        }
+        self.note(Err::<(), _>(Error::invalid("it has far more uses than the host's value_count allows")), Some(id));
+        self.end(Ok(()))
+    }
+
+    fn component_count(&self, _: u32) -> usize {
+        1
+    }
+}
+
+impl<H> Cfg for HostFunction<'_, H> {
+    fn block_count(&self) -> usize {
+        self.cfg.block_count()
+    }
+
+    fn entry(&self) -> Block {
+        self.cfg.entry()
+    }
+
+    #[inline]
+    fn successor_count(&self, block: Block) -> usize {
+        self.cfg.successor_count(block)
+    }
+
+    #[inline]
+    fn successor(&self, block: Block, index: usize) -> Block {
+        self.cfg.successor(block, index)
+    }
+
+    fn is_switch(&self, block: Block) -> bool {
+        self.cfg.is_switch(block)
+    }
+
+    fn loop_merge(&self, header: Block) -> Option<Block> {
+        self.cfg.given_merge(header)
+    }
+}
+
+impl<H: Host> Ssa for HostFunction<'_, H> {
+    fn value_count(&self) -> usize {
+        self.values.borrow().items.len()
+    }
+
+    fn lane_count(&self, value: u32) -> usize {
+        self.item(value).lane_count()
+    }
+
+    #[inline(never)]
+    fn define(&self, lane: Lane) -> Definition {
+        let item = &self.item(lane.value);
+        let definition = Definer { function: self, number: Number(lane.value), item }.define(lane.component);
+        self.note(definition, Some(item.id)).unwrap_or(Definition::Alias(Term::Undefined))
+    }
+
+    fn fixed_in(&self, lane: Lane) -> Option<Block> {
+        let item = Some(self.item(lane.value)).filter(|item| item.flags & TEPUI_HOST_REPEATABLE != 0)?;
+        (0..item.count).try_fold(self.entry(), |last, place| {
+            match self.note(self.operand(&item, place), Some(item.id))? {
+                Source::Constant(..) => Some(last),
+                // What only moves a value may pass on an undefined one, which is no one address.
+                Source::Item(_, Item { form: Form::Unknown | Form::Operation(_), block, .. }) => {
+                    Some(if self.blocks.can_use(block, last) { block } else { last })
+                }
+                _ => None,
+            }
+        })
+    }
+
+    fn spread(&self, lane: Lane) -> Spread {
+        let Item { flags, form, block, .. } = self.item(lane.value);
+        match flags {
+            _ if flags & TEPUI_HOST_DIVERGENT != 0 => Spread::Divergent,
+            _ if flags & TEPUI_HOST_UNIFORM != 0 => Spread::Uniform(block),
+            _ if flags & TEPUI_HOST_UNIFORM_LIKE_SOURCES != 0 && form == Form::Unknown => Spread::LikeSources(block),
+            _ => Spread::ByDefinition,
+        }
+    }
+
+    fn sources(&self, lane: Lane, mut visit: impl FnMut(Term) -> Result) -> Result {
+        let item = self.item(lane.value);
+        for place in 0..item.count {
+            match self.note(self.operand(&item, place), Some(item.id)).unwrap_or(Source::Undefined) {
+                Source::Item(_, first) if first.components > 1 => {
+                    for component in 0..first.components {
+                        let found = Some(first.id)
+                            .filter(|_| first.standing != Standing::Withdrawn)
+                            .and_then(|id| self.find(id, component.into()));
+                        let source = found.map_or(Source::Undefined, |(number, item)| self.as_source(number, item));
+                        visit(source.read(Kind::Int)?)?;
+                    }
+                }
+                source => visit(source.read(Kind::Int)?)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn incoming(&self, phi: Lane, edge: Predecessor) -> Term {
+        let item = self.item(phi.value);
+        let source = self.phi_operand(&item, self.blocks.rank(edge));
+        let term = source.and_then(|source| source.read_as(item.kind(phi.component), item.bits));
+        self.note(term, Some(item.id)).unwrap_or(Term::Undefined)
+    }
+
+    fn choice(&self, block: Block) -> Choice {
+        let tested = |kind| self.condition(block)?.read(kind).ok();
+        match self.successor_count(block) {
+            0 | 1 => None,
+            _ if self.is_switch(block) => {
+                Some(Kind::Int).filter(|_| self.host.has_cases()).and_then(tested).map(Choice::Switch)
+            }
+            _ => tested(Kind::Bool).map(Choice::Branch),
+        }
+        .unwrap_or(Choice::Other)
+    }
+
+    fn case(&self, block: Block, successor: usize) -> u64 {
+        let bits = self.condition(block).and_then(|selector| selector.bits()).unwrap_or(64);
+        self.host.case_value(block.0, successor as u32) & Scalar::int(bits).mask()
+    }
+
+    fn cost(&self, block: Block) -> u32 {
+        self.host.block_cost(block.0)
+    }
+
+    fn float_modes(&self) -> [FloatMode; 3] {
+        self.modes
+    }
+}
