@@ -875,12 +875,12 @@
 #define TEPUI_OP_FSATURATE 125
 
 /**
- * -1, a zero or 1, by the sign of `a`. Any value for a NaN.
+ * -1, a zero or 1, by the sign of `a`. A NaN gives any of those, or a NaN.
  */
 #define TEPUI_OP_FSIGN 126
 
 /**
- * `a * (1 - c) + b * c`, or `a + (b - a) * c`.
+ * `a * (1 - c) + b * c`. It is not `a + (b - a) * c`, which can be far from that.
  */
 #define TEPUI_OP_FMIX 127
 
@@ -890,8 +890,7 @@
 #define TEPUI_OP_FSTEP 128
 
 /**
- * `t * t * (3 - 2 * t)`, where `t` is `(c - a) / (b - a)` clamped to 0 and 1. Any value unless `a < b`, or for a
- * NaN.
+ * `t * t * (3 - 2 * t)`, where `t` is `(c - a) / (b - a)` clamped to 0 and 1. Any value unless `a < b`.
  */
 #define TEPUI_OP_FSMOOTH_STEP 129
 

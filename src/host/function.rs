@@ -14,15 +14,33 @@ use crate::graph::{Block, Cfg};
 use crate::mem::{Region, Table};
 use crate::op::{Rounding, Shape};
 
-/// The callbacks of `tepui_host`, which says what each does. One that the driver lacks gives `None` or an error.
+/// The callbacks of `tepui_host`, which says what each does. The defaults are those of a driver that lacks one.
 pub trait Host {
     fn describe(&self, value: u64, component: u32, description: &mut tepui_host_value);
-    fn phi_source(&self, phi: u64, component: u32, block: u32, successor: u32) -> Option<tepui_host_source>;
-    fn condition(&self, block: u32) -> Option<tepui_host_source>;
-    fn has_cases(&self) -> bool;
-    fn case_value(&self, block: u32, successor: u32) -> u64;
-    fn next_use(&self, value: u64, cursor: &mut u64) -> NextUse;
-    fn block_cost(&self, block: u32) -> u32;
+
+    fn phi_source(&self, _phi: u64, _component: u32, _block: u32, _successor: u32) -> Option<tepui_host_source> {
+        None
+    }
+
+    fn condition(&self, _block: u32) -> Option<tepui_host_source> {
+        None
+    }
+
+    fn has_cases(&self) -> bool {
+        false
+    }
+
+    fn case_value(&self, _block: u32, _successor: u32) -> u64 {
+        0
+    }
+
+    fn next_use(&self, _value: u64, _cursor: &mut u64) -> NextUse {
+        NextUse::Other
+    }
+
+    fn block_cost(&self, _block: u32) -> u32 {
+        1
+    }
 }
 
 pub enum NextUse {

@@ -20,3 +20,9 @@ pub use forest::Forest;
 pub(crate) use function::HostFunction;
 pub use function::{Host, NextUse};
 pub use plan::{Plan, PlanComparison, PlanEdge, PlanStep};
+
+#[cfg(test)]
+pub(crate) mod abi {
+    pub use super::description::*;
+    pub use super::operations::*;
+}

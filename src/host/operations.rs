@@ -150,14 +150,13 @@ pub const TEPUI_OP_FMAX: u32 = 123;
 pub const TEPUI_OP_FCLAMP: u32 = 124;
 /// `a` clamped to 0 and 1, where a NaN gives zero. A zero may have either sign.
 pub const TEPUI_OP_FSATURATE: u32 = 125;
-/// -1, a zero or 1, by the sign of `a`. Any value for a NaN.
+/// -1, a zero or 1, by the sign of `a`. A NaN gives any of those, or a NaN.
 pub const TEPUI_OP_FSIGN: u32 = 126;
-/// `a * (1 - c) + b * c`, or `a + (b - a) * c`.
+/// `a * (1 - c) + b * c`. It is not `a + (b - a) * c`, which can be far from that.
 pub const TEPUI_OP_FMIX: u32 = 127;
 /// `b < a ? 0 : 1`.
 pub const TEPUI_OP_FSTEP: u32 = 128;
-/// `t * t * (3 - 2 * t)`, where `t` is `(c - a) / (b - a)` clamped to 0 and 1. Any value unless `a < b`, or for a
-/// NaN.
+/// `t * t * (3 - 2 * t)`, where `t` is `(c - a) / (b - a)` clamped to 0 and 1. Any value unless `a < b`.
 pub const TEPUI_OP_FSMOOTH_STEP: u32 = 129;
 /// `a` rounded to a whole number, towards zero.
 pub const TEPUI_OP_FTRUNC: u32 = 130;

@@ -6,7 +6,7 @@ use super::description::*;
 use super::function::{HostFunction, NextUse, Source};
 use super::operations::Form;
 use super::values::{Item, Number, Operand, Standing, is_float_width};
-use super::views::{OTHER, OWN, TRUTH, scalar};
+use super::views::{OTHER, OWN, TRUTH, VIEWS, scalar};
 use crate::analysis::{Analysis, Choice, Definition, FloatMode, Lane, Spread, Ssa, Term, User, Users};
 use crate::error::{Error, Result};
 use crate::graph::{Block, Cfg, Predecessor};
@@ -96,8 +96,9 @@ impl<H: Host> Users for HostFunction<'_, H> {
         self.end(Ok(()))
     }
 
+    /// A user may read any view.
     fn component_count(&self, _: u32) -> usize {
-        1
+        VIEWS.into()
     }
 }
 

@@ -11,7 +11,7 @@ const F32: Scalar = Scalar::float(32);
 const FLOATS: [Scalar; 3] = [Scalar::float(16), F32, Scalar::float(64)];
 
 impl Range {
-    pub(in crate::analysis) fn contains(&self, value: u64) -> bool {
+    pub(crate) fn contains(&self, value: u64) -> bool {
         match self {
             Self::Empty => false,
             Self::Undefined => true,

@@ -1,5 +1,8 @@
 //! The queries of the C ABI, each written once for a function of a module and for one of a driver's own IR.
 
+#[cfg(test)]
+mod tests;
+
 use super::loops::headed_by;
 use super::{Facts, InductionVariable, LoopFacts, ValueRange};
 use crate::analysis::{Analysis, LoopExit, Term};

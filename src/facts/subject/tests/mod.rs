@@ -1,0 +1,169 @@
+//! The analyses in place: on random functions that are run, edited and described wrongly.
+
+mod driver;
+mod faults;
+mod meaning;
+mod shapes;
+
+use core::cell::RefCell;
+use std::collections::BTreeMap;
+use std::vec::Vec;
+
+use super::*;
+use crate::analysis::Trips;
+use crate::host::CfgArrays;
+use crate::host::abi::*;
+use crate::mem::Arena;
+use crate::testing::{Rng, seeds};
+use driver::{Function, OFFSETS, SUCCESSORS, can_use};
+
+fn analyze_on<'a, H: Host>(
+    arena: &'a Arena,
+    host: H,
+    offsets: &[u32],
+    successors: &[u32],
+    count: u32,
+) -> Subject<'a, H> {
+    let arrays = CfgArrays { entry: 0, offsets, successors, flags: &[], merges: &[], continues: &[] };
+    let cfg = FlatCfg::new(arrays, arena.scratch()).unwrap();
+    Subject::Host(HostFacts::new(host, cfg, count, [0; 3], arena.scratch()).unwrap())
+}
+
+fn analyze<'a, H: Host>(arena: &'a Arena, host: H) -> Subject<'a, H> {
+    analyze_on(arena, host, &OFFSETS, &SUCCESSORS, 64)
+}
+
+fn editor<'s, 'a, H>(subject: &'s mut Subject<'a, H>) -> &'s mut HostFacts<'a, H> {
+    let Subject::Host(facts) = subject else { unreachable!() };
+    facts
+}
+
+fn at(value: u64, component: usize, block: Option<u32>, as_float: bool) -> Component {
+    Component { value, component: component as u32, block, as_float: Some(as_float) }
+}
+
+/// Runs the function, and returns how many of the ranges that it checked said something.
+fn check_runs<H: Host>(subject: &mut Subject<H>, function: &Function, seed: u64) -> usize {
+    let (trips, mut informative) = (subject.describe_loop(1).unwrap().trips, 0);
+    for run in 0..3 {
+        let mut headers = 0;
+        function.run(
+            seed << 2 | run,
+            |_, _, bits| bits,
+            |block, held| {
+                headers += u64::from(block == 1);
+                match trips {
+                    Trips::Exact(count) if block == 6 => assert_eq!(headers, count + 1, "seed {seed}"),
+                    Trips::Exact(most) | Trips::Max(most) => assert!(headers <= most + 1, "seed {seed}"),
+                    Trips::Unknown => {}
+                }
+                for (&(id, component), &(width, bits)) in
+                    held.iter().filter(|it| can_use(block, function.value(it.0.0).components[0].block))
+                {
+                    for as_float in [false, true].into_iter().take(if width == 16 { 2 } else { 1 }) {
+                        let range = subject
+                            .range(at(id, component as usize, Some(block), as_float), run == 0)
+                            .unwrap()
+                            .defined();
+                        let op = function.value(id).components[component as usize].op;
+                        assert!(
+                            range.contains(bits),
+                            "seed {seed}: operation {op} gives {bits:#x} in {block}, not {range:x?}"
+                        );
+                        informative += usize::from(!range.is_any());
+                    }
+                }
+            },
+        );
+    }
+    informative
+}
+
+#[test]
+fn runs_keep_to_their_ranges_and_counts() {
+    let mut informative = 0;
+    for seed in seeds(1000) {
+        let (function, arena) = (&RefCell::new(Function::random(seed, 0)), Arena::on_heap());
+        informative += check_runs(&mut analyze(&arena, function), &function.borrow(), seed);
+    }
+    assert!(informative > 100_000, "too little was tested: {informative}");
+}
+
+/// Returns how many bits of components that have a use are not used.
+fn check_bits_used<H: Host>(subject: &mut Subject<H>, function: &Function, seed: u64) -> u32 {
+    let mut unused = BTreeMap::new();
+    for value in function.values.iter() {
+        for (component, it) in value.components.iter().enumerate() {
+            let used = subject.bits_used(value.id, component as u32).unwrap();
+            unused.insert((value.id, component), (!used & ((1 << it.bits) - 1), used));
+        }
+    }
+    let mut rng = Rng(seed);
+    let changed =
+        function.run(seed, |value, component, bits| bits ^ rng.next() & unused[&(value.id, component)].0, |_, _| {});
+    assert_eq!(function.run(seed, |_, _, bits| bits, |_, _| {}), changed, "seed {seed}");
+    unused.values().filter(|it| it.1 != 0).map(|it| it.0.count_ones()).sum()
+}
+
+#[test]
+fn unused_bits_can_be_anything() {
+    let mut unused = 0;
+    for seed in seeds(4000) {
+        let (function, arena) = (&RefCell::new(Function::random(seed, 0)), Arena::on_heap());
+        unused += check_bits_used(&mut analyze(&arena, function), &function.borrow(), seed);
+    }
+    assert!(unused > 2000, "too little was tested: {unused}");
+}
+
+#[test]
+fn answers_depend_neither_on_ids_nor_on_the_order_of_queries() {
+    for seed in seeds(500) {
+        let [first, second] = [1, 2].map(|salt| {
+            let (function, arena) = (&RefCell::new(Function::random(seed, salt)), Arena::on_heap());
+            let (subject, values, mut rng) = (&mut analyze(&arena, function), &function.borrow().values, Rng(salt));
+            let (mut places, mut answers): (Vec<_>, _) = ((0..values.len()).collect(), BTreeMap::new());
+            while !places.is_empty() {
+                let place = places.swap_remove(rng.below(places.len()));
+                let named = Component {
+                    as_float: None,
+                    ..at(values[place].id, values[place].components.len() - 1, None, false)
+                };
+                let facts = (subject.range(named, false), subject.is_uniform(named), subject.is_invariant(named, 1));
+                answers.insert(place, (facts, subject.bits_used(named.value, 0), subject.induction(named)));
+            }
+            (answers, subject.describe_loop(1).unwrap().trips)
+        });
+        first.0.iter().zip(&second.0).for_each(|(first, second)| assert_eq!(first, second, "seed {seed}"));
+        assert_eq!(first.1, second.1, "seed {seed}");
+    }
+}
+
+/// The driver fails the test if it is asked about an id that it has withdrawn.
+#[test]
+fn answers_hold_while_values_are_replaced_and_their_ids_used_again() {
+    for seed in seeds(700) {
+        let (function, arena, rng) = (&RefCell::new(Function::random(seed, 0)), Arena::on_heap(), &mut Rng(!seed));
+        let (subject, mut free) = (&mut analyze(&arena, function), 0);
+        for _ in 0..30 {
+            let count = function.borrow().values.len();
+            let (asked, place) = (function.borrow().values[rng.below(count)].id, rng.below(count));
+            match rng.below(4) {
+                0 => subject.bits_used(asked, 0).map(drop),
+                1 => subject.is_uniform(at(asked, 0, None, false)).map(drop),
+                _ => subject.range(at(asked, 0, None, false), false).map(drop),
+            }
+            .unwrap();
+            let old = core::mem::replace(&mut function.borrow_mut().values[place].id, free);
+            function.borrow_mut().rewrite_uses(old, free);
+            match rng.below(3) {
+                0 => editor(subject).forget(old, None),
+                1 => editor(subject).forget(old, Some(free)),
+                _ => editor(subject).rename(old, free),
+            }
+            .unwrap();
+            free = old;
+        }
+        check_runs(subject, &function.borrow(), seed);
+        check_bits_used(subject, &function.borrow(), seed);
+    }
+}

@@ -1,0 +1,112 @@
+//! How much is proved of the shapes that drivers' IRs have.
+
+use super::driver::{Value, constant, described, of};
+use super::*;
+
+const COUNTER: u64 = 0;
+const INPUT: u64 = 1;
+
+/// Has a counter that goes up from zero in the loop, and an unknown word. The ids of the rest count on from 3.
+fn function(step_flags: u32, rest: &[tepui_host_value], condition: u64) -> RefCell<Function> {
+    let step =
+        tepui_host_value { flags: step_flags, ..described(TEPUI_OP_IADD, 5, 32, &[of(COUNTER), constant(32, 1)]) };
+    let first =
+        [described(TEPUI_OP_PHI, 1, 32, &[constant(32, 0), of(2)]), described(TEPUI_OP_UNKNOWN, 0, 32, &[]), step];
+    let values =
+        (0..).zip(first.iter().chain(rest)).map(|(id, &it)| Value { id, components: std::vec![it], is_stored: false });
+    RefCell::new(Function {
+        values: values.collect(),
+        conditions: [(1, of(condition)), (2, of(INPUT)), (5, constant(1, 1))].into(),
+    })
+}
+
+fn flagged(flags: u32, op: u32, sources: &[tepui_host_source]) -> tepui_host_value {
+    tepui_host_value { flags, ..described(op, 1, 32, sources) }
+}
+
+fn trips(step_flags: u32, rest: &[tepui_host_value]) -> Trips {
+    analyze(&Arena::on_heap(), &function(step_flags, rest, 2 + rest.len() as u64)).describe_loop(1).unwrap().trips
+}
+
+#[test]
+fn loops_are_counted_through_all_ones_booleans() {
+    let (counter, word) = (of(COUNTER), |value| constant(32, value));
+    let (is_below, is_past) =
+        (flagged(0, TEPUI_OP_ULT, &[counter, word(9)]), flagged(0, TEPUI_OP_UGE, &[counter, word(9)]));
+    assert_eq!(trips(0, &[is_below]), Trips::Exact(9));
+    assert_eq!(
+        trips(0, &[is_past, flagged(0, TEPUI_OP_NOT, &[of(3)]), flagged(0, TEPUI_OP_COPY, &[of(4)])]),
+        Trips::Exact(9)
+    );
+    assert_eq!(trips(0, &[is_below, flagged(0, TEPUI_OP_AND, &[of(INPUT), of(3)])]), Trips::Max(9));
+    assert_eq!(
+        trips(0, &[is_below, flagged(0, TEPUI_OP_SELECT, &[of(3), word(u32::MAX.into()), word(0)])]),
+        Trips::Exact(9)
+    );
+    assert_eq!(trips(0, &[is_below, flagged(0, TEPUI_OP_ALL, &[of(INPUT), of(3)])]), Trips::Max(9));
+    assert_eq!(trips(0, &[flagged(0, TEPUI_OP_ISUB, &[counter, word(7)])]), Trips::Exact(7));
+}
+
+#[test]
+fn flags_bound_loops() {
+    let up_to_input = [flagged(0, TEPUI_OP_SLE, &[of(COUNTER), of(INPUT)])];
+    assert_eq!(
+        (trips(0, &up_to_input), trips(TEPUI_HOST_NO_SIGNED_WRAP, &up_to_input)),
+        (Trips::Unknown, Trips::Max(1 << 31))
+    );
+    let until_loaded = |flags, address| {
+        [flagged(flags, TEPUI_OP_UNKNOWN, &[address]), flagged(0, TEPUI_OP_INE, &[of(COUNTER), of(3)])]
+    };
+    assert_eq!(trips(0, &until_loaded(TEPUI_HOST_REPEATABLE, of(INPUT))), Trips::Max(u32::MAX.into()));
+    assert_eq!(trips(0, &until_loaded(TEPUI_HOST_REPEATABLE, of(COUNTER))), Trips::Unknown);
+    assert_eq!(trips(0, &until_loaded(0, of(INPUT))), Trips::Unknown);
+}
+
+#[test]
+fn variants_have_the_ranges_that_the_plain_operations_lack() {
+    let (input, word) = (of(INPUT), |value| constant(32, value));
+    for (flag, op, sources, most) in [
+        (TEPUI_HOST_MASKED, TEPUI_OP_USHR, [word(255), input, input], 255),
+        (TEPUI_HOST_MASKED, TEPUI_OP_USHR, [input, word(56), input], 255),
+        (TEPUI_HOST_MASKED, TEPUI_OP_UBIT_EXTRACT, [input, input, word(3)], 7),
+        (TEPUI_HOST_ZERO_DIVISOR_GIVES_ZERO, TEPUI_OP_UDIV, [word(100), input, input], 100),
+        (TEPUI_HOST_ZERO_DIVISOR_GIVES_ZERO, TEPUI_OP_UMOD, [word(100), input, input], 100),
+    ] {
+        for (flags, most) in [(flag, most), (0, u32::MAX.into())] {
+            let (function, arena) = (&function(0, &[flagged(flags, op, &sources)], INPUT), Arena::on_heap());
+            assert_eq!(
+                analyze(&arena, function).range(at(3, 0, None, false), false).unwrap().unsigned(),
+                Some(0..=most),
+                "{op}"
+            );
+        }
+    }
+    for (flags, op, may_be_nan) in [
+        (0, TEPUI_OP_FMAX, true),
+        (TEPUI_HOST_DROP_NAN, TEPUI_OP_FMAX, false),
+        (TEPUI_HOST_SATURATE, TEPUI_OP_FADD, false),
+        (0, TEPUI_OP_FSATURATE, false),
+    ] {
+        let (function, arena) = (&function(0, &[flagged(flags, op, &[input, word(0)])], INPUT), Arena::on_heap());
+        assert_eq!(
+            analyze(&arena, function).range(at(3, 0, None, true), false).unwrap().may_be_nan(),
+            Some(may_be_nan),
+            "{op}"
+        );
+    }
+}
+
+#[test]
+fn an_unknown_operation_is_uniform_if_it_says_so_and_its_sources_are() {
+    let like = TEPUI_HOST_UNIFORM_LIKE_SOURCES;
+    for (flags, op, source, is_uniform) in [
+        (like, TEPUI_OP_UNKNOWN, COUNTER, true),
+        (like, TEPUI_OP_UNKNOWN, INPUT, false),
+        (0, TEPUI_OP_UNKNOWN, COUNTER, false),
+        (TEPUI_HOST_UNIFORM, TEPUI_OP_COPY, INPUT, true),
+        (TEPUI_HOST_DIVERGENT, TEPUI_OP_COPY, COUNTER, false),
+    ] {
+        let (function, arena) = (&function(0, &[flagged(flags, op, &[of(source)])], COUNTER), Arena::on_heap());
+        assert_eq!(analyze(&arena, function).is_uniform(at(3, 0, None, false)), Ok(is_uniform), "{flags:#x}");
+    }
+}
