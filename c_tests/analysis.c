@@ -81,7 +81,7 @@ static void a_loop_has_its_exit_its_counter_and_its_invariants(tepui_context *co
         OK(tepui_analysis_is_invariant(context, analysis, operand.value, 0, loop.header, &holds));
         invariants += holds;
         if (induction.header == loop.header) {
-            CHECK(induction.stepping == TEPUI_STEP_ADD && start.signed_max == -2 && !holds);
+            CHECK(induction.stepping == TEPUI_STEPPING_ADD && start.signed_max == -2 && !holds);
             OK(tepui_analysis_is_value_uniform(context, analysis, operand.value, 0, operand.block, &holds));
             counters++, uniform += holds;
         }

@@ -129,9 +129,9 @@ static void a_value_is_read_as_an_integer_or_a_float(tepui_context *context)
     CHECK(range.kind == TEPUI_RANGE_FLOAT && range.float_min == 0.5 && range.signs == TEPUI_SIGN_POSITIVE && !range.is_whole);
     CHECK(range_of(context, analysis, DOUBLED, 3, TEPUI_READ_INTEGER).unsigned_min == 0x3F800000);
     OK(tepui_analysis_get_induction(context, analysis, F, 0, TEPUI_READ_FLOAT, &induction, &range, &step));
-    CHECK(induction.stepping == TEPUI_STEP_MULTIPLY && induction.header == 1 && range.float_max == 0.5 && step.float_min == 2);
+    CHECK(induction.stepping == TEPUI_STEPPING_MULTIPLY && induction.header == 1 && range.float_max == 0.5 && step.float_min == 2);
     OK(tepui_analysis_get_induction(context, analysis, N, 0, 0, &induction, NULL, NULL));
-    CHECK(induction.stepping == TEPUI_STEP_NONE && induction.header == TEPUI_NO_BLOCK);
+    CHECK(induction.stepping == TEPUI_STEPPING_NONE && induction.header == TEPUI_NO_BLOCK);
     OK(tepui_analysis_get_wraps(context, analysis, SCALED, 0, I, 0, 2, &wraps));
     CHECK(wraps == 0);
     OK(tepui_analysis_get_wraps(context, analysis, ID, 0, I, 0, 2, &wraps));

@@ -120,42 +120,42 @@
 /**
  * It is no induction variable.
  */
-#define TEPUI_STEP_NONE 0
+#define TEPUI_STEPPING_NONE 0
 
 /**
  * Each iteration adds the step, which is negative for a subtraction. Integers wrap.
  */
-#define TEPUI_STEP_ADD 1
+#define TEPUI_STEPPING_ADD 1
 
 /**
  * It multiplies by the step.
  */
-#define TEPUI_STEP_MULTIPLY 2
+#define TEPUI_STEPPING_MULTIPLY 2
 
 /**
  * It divides a float or a signed integer by the step.
  */
-#define TEPUI_STEP_DIVIDE 3
+#define TEPUI_STEPPING_DIVIDE 3
 
 /**
  * It divides an unsigned integer by the step.
  */
-#define TEPUI_STEP_DIVIDE_UNSIGNED 4
+#define TEPUI_STEPPING_DIVIDE_UNSIGNED 4
 
 /**
  * It shifts left by the step.
  */
-#define TEPUI_STEP_SHIFT_LEFT 5
+#define TEPUI_STEPPING_SHIFT_LEFT 5
 
 /**
  * It shifts right by the step, with copies of the sign coming in.
  */
-#define TEPUI_STEP_SHIFT_RIGHT 6
+#define TEPUI_STEPPING_SHIFT_RIGHT 6
 
 /**
  * It shifts right by the step, with zeros coming in.
  */
-#define TEPUI_STEP_SHIFT_RIGHT_UNSIGNED 7
+#define TEPUI_STEPPING_SHIFT_RIGHT_UNSIGNED 7
 
 /**
  * The code never runs, so no value occurs.
@@ -1300,7 +1300,7 @@ typedef struct tepui_induction {
    */
   size_t size;
   /**
-   * One of the `TEPUI_STEP_` constants.
+   * One of the `TEPUI_STEPPING_` constants.
    */
   uint32_t stepping;
   /**

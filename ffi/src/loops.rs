@@ -190,21 +190,21 @@ pub unsafe extern "C" fn tepui_analysis_is_invariant(
 }
 
 /// It is no induction variable.
-pub const TEPUI_STEP_NONE: u32 = 0;
+pub const TEPUI_STEPPING_NONE: u32 = 0;
 /// Each iteration adds the step, which is negative for a subtraction. Integers wrap.
-pub const TEPUI_STEP_ADD: u32 = 1;
+pub const TEPUI_STEPPING_ADD: u32 = 1;
 /// It multiplies by the step.
-pub const TEPUI_STEP_MULTIPLY: u32 = 2;
+pub const TEPUI_STEPPING_MULTIPLY: u32 = 2;
 /// It divides a float or a signed integer by the step.
-pub const TEPUI_STEP_DIVIDE: u32 = 3;
+pub const TEPUI_STEPPING_DIVIDE: u32 = 3;
 /// It divides an unsigned integer by the step.
-pub const TEPUI_STEP_DIVIDE_UNSIGNED: u32 = 4;
+pub const TEPUI_STEPPING_DIVIDE_UNSIGNED: u32 = 4;
 /// It shifts left by the step.
-pub const TEPUI_STEP_SHIFT_LEFT: u32 = 5;
+pub const TEPUI_STEPPING_SHIFT_LEFT: u32 = 5;
 /// It shifts right by the step, with copies of the sign coming in.
-pub const TEPUI_STEP_SHIFT_RIGHT: u32 = 6;
+pub const TEPUI_STEPPING_SHIFT_RIGHT: u32 = 6;
 /// It shifts right by the step, with zeros coming in.
-pub const TEPUI_STEP_SHIFT_RIGHT_UNSIGNED: u32 = 7;
+pub const TEPUI_STEPPING_SHIFT_RIGHT_UNSIGNED: u32 = 7;
 
 /// How a phi of a loop's header moves from one iteration to the next.
 #[repr(C)]
@@ -212,7 +212,7 @@ pub const TEPUI_STEP_SHIFT_RIGHT_UNSIGNED: u32 = 7;
 pub struct tepui_induction {
     /// `sizeof(tepui_induction)`.
     pub size: usize,
-    /// One of the `TEPUI_STEP_` constants.
+    /// One of the `TEPUI_STEPPING_` constants.
     pub stepping: u32,
     /// The header of its loop, or `TEPUI_NO_BLOCK`.
     pub header: u32,
@@ -241,14 +241,14 @@ pub unsafe extern "C" fn tepui_analysis_get_induction(
     let describe = |it: &mut Analysis| {
         let found = it.subject.induction(named(value, component, TEPUI_ANY_BLOCK, flags)?)?;
         let stepping = match found.map(|it| it.stepping) {
-            Some(Stepping::Add) => TEPUI_STEP_ADD,
-            Some(Stepping::Multiply) => TEPUI_STEP_MULTIPLY,
-            Some(Stepping::Divide) => TEPUI_STEP_DIVIDE,
-            Some(Stepping::DivideUnsigned) => TEPUI_STEP_DIVIDE_UNSIGNED,
-            Some(Stepping::ShiftLeft) => TEPUI_STEP_SHIFT_LEFT,
-            Some(Stepping::ShiftRight) => TEPUI_STEP_SHIFT_RIGHT,
-            Some(Stepping::ShiftRightUnsigned) => TEPUI_STEP_SHIFT_RIGHT_UNSIGNED,
-            _ => TEPUI_STEP_NONE,
+            Some(Stepping::Add) => TEPUI_STEPPING_ADD,
+            Some(Stepping::Multiply) => TEPUI_STEPPING_MULTIPLY,
+            Some(Stepping::Divide) => TEPUI_STEPPING_DIVIDE,
+            Some(Stepping::DivideUnsigned) => TEPUI_STEPPING_DIVIDE_UNSIGNED,
+            Some(Stepping::ShiftLeft) => TEPUI_STEPPING_SHIFT_LEFT,
+            Some(Stepping::ShiftRight) => TEPUI_STEPPING_SHIFT_RIGHT,
+            Some(Stepping::ShiftRightUnsigned) => TEPUI_STEPPING_SHIFT_RIGHT_UNSIGNED,
+            _ => TEPUI_STEPPING_NONE,
         };
         let (header, is_step_invariant) =
             found.map_or((TEPUI_NO_BLOCK, 0), |it| (it.header, it.is_step_invariant.into()));
