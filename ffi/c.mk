@@ -67,4 +67,5 @@ abi-tests: tools
 	tests/packaging/abi-breaks
 	tools/abi check include/tepui.h include/tepui.abi
 
+include examples/examples.mk
 include ffi/package/install.mk

@@ -6,7 +6,7 @@
  * - A call that can fail returns a tepui_status, and tepui_context_message says why it did. Outputs are
  *   written only on success, except for needed sizes.
  * - A context is used by one thread at a time. Contexts share nothing.
- * - Modules and analyses are handles, passed with their context. A zeroed, destroyed or stale one gives
+ * - Modules, analyses and plans are handles, passed with their context. A zeroed, destroyed or stale one gives
  *   TEPUI_ERROR_HANDLE, and a null pointer TEPUI_ERROR_ARGUMENT unless it is said to be allowed.
  * - A struct that begins with `size` may grow in later versions. Zero it and set `size` to its sizeof,
  *   whether it is an input or an output. A zero field means the default, and so do null options. An older
@@ -1005,7 +1005,7 @@
 #define TEPUI_OP_F_TO_S 166
 
 /**
- * Owns modules and analyses, and the memory that they use.
+ * Owns modules, analyses and plans, and the memory that they use.
  */
 typedef struct tepui_context tepui_context;
 
@@ -1948,7 +1948,7 @@ tepui_status tepui_context_create(const struct tepui_context_options *options,
 void tepui_context_destroy(struct tepui_context *context);
 
 /**
- * Destroys every module and analysis, and keeps their memory for the next ones.
+ * Destroys every module, analysis and plan, and keeps their memory for the next ones.
  */
 tepui_status tepui_context_reset(struct tepui_context *context);
 

@@ -15,7 +15,7 @@ use crate::module::tepui_module;
 use crate::pointers::{self, Growable, Out};
 use crate::status::*;
 
-/// Owns modules and analyses, and the memory that they use.
+/// Owns modules, analyses and plans, and the memory that they use.
 pub struct tepui_context {
     /// It borrows the arena, so it is declared and dropped first. A reference is never made to the two together.
     state: State,
@@ -136,7 +136,7 @@ pub unsafe extern "C" fn tepui_context_destroy(context: *mut tepui_context) {
     }
 }
 
-/// Destroys every module and analysis, and keeps their memory for the next ones.
+/// Destroys every module, analysis and plan, and keeps their memory for the next ones.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tepui_context_reset(context: *mut tepui_context) -> tepui_status {
     let reset = |state: &mut State| {

@@ -144,8 +144,8 @@ impl Checked<'_> {
                 has_arms && parts.len() == 2 && avoids_switches && self.graph.is_switch(block) && index > 0
             }
             (Step::Test(..), Step::End) => parts.is_empty(),
-            (Step::Loop, Step::EndLoop) => {
-                matches!(parts[..], [it] if self.steps[it] == Step::Continuing && (!avoids_continuing || it + 1 == last))
+            (Step::Loop, Step::EndLoop) if parts.len() == 1 => {
+                self.steps[parts[0]] == Step::Continuing && (!avoids_continuing || parts[0] + 1 == last)
             }
             _ => false,
         };

@@ -1,0 +1,26 @@
+# The examples that run on a driver's own IR. ffi/c.mk includes this file.
+#
+# make in-place-tests   run examples/mini_ir and the program in docs/in-place.md, also under valgrind
+
+.PHONY: in-place-tests
+test: in-place-tests
+
+MEMCHECK = valgrind -q --error-exitcode=1 --leak-check=full
+
+# What the page has between fences of one language.
+fenced = tr -d '\r' <docs/in-place.md | sed -n '/^```$(1)$$/,/^```$$/{/^```/!p}'
+
+build/mini_ir: $(wildcard examples/mini_ir/*.[ch]) build/libtepui.a
+	$(CC) $(C_FLAGS) $(filter-out %.h,$^) -o $@
+
+build/in_place: docs/in-place.md build/libtepui.a
+	$(call fenced,c) >$@.c
+	$(CC) $(C_FLAGS) $@.c build/libtepui.a -o $@
+
+in-place-tests: tools build/mini_ir build/in_place
+	$(MEMCHECK) build/in_place >build/in_place.txt
+	$(call fenced,text) | diff - build/in_place.txt
+	$(MEMCHECK) build/mini_ir >build/mini_ir.txt
+	diff --strip-trailing-cr examples/mini_ir/expected.txt build/mini_ir.txt
+	$(MEMCHECK) build/mini_ir 30
+	build/mini_ir 2000
