@@ -264,8 +264,8 @@
 /**
  * Opens an if, whose condition is that `block` takes its edge number `successor`, to `target`. It always has an
  * `ELSE`. For a two-way branch `successor` is 0, so this is the branch's own condition. For a switch, which gets
- * here only with `TEPUI_PLAN_NO_SWITCHES`, it is never the default. No code or copy runs between the block and
- * this step, so the condition can be computed here.
+ * here only with `TEPUI_PLAN_NO_SWITCHES`, it is never the default. No other block and no edge runs between the
+ * block and this step, so the condition can be computed here.
  */
 #define TEPUI_STEP_IF_EDGE 2
 
@@ -1595,7 +1595,8 @@ typedef struct tepui_plan_options {
  * - A loop holds exactly its construct, the code on the way to a `break` included. Its merge block must not lie on
  *   a cycle that the header begins.
  * - An arm of an if or switch holds all blocks of the construct that only its edge leads to. A block that several
- *   arms lead to, as in a fall-through, comes between the end of the if or switch and the merge block.
+ *   arms lead to, as in a fall-through, comes between the end of the if or switch and the merge block. Of a switch
+ *   that becomes ifs, this holds for the outermost if.
  * - A continue block, with the part of the loop that it dominates, comes last in the loop. It must dominate the
  *   sources of all back edges, and lead to no other part of the loop. A header may name itself, to have none.
  */

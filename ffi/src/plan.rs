@@ -43,7 +43,8 @@ use crate::step::tepui_step;
 /// - A loop holds exactly its construct, the code on the way to a `break` included. Its merge block must not lie on
 ///   a cycle that the header begins.
 /// - An arm of an if or switch holds all blocks of the construct that only its edge leads to. A block that several
-///   arms lead to, as in a fall-through, comes between the end of the if or switch and the merge block.
+///   arms lead to, as in a fall-through, comes between the end of the if or switch and the merge block. Of a switch
+///   that becomes ifs, this holds for the outermost if.
 /// - A continue block, with the part of the loop that it dominates, comes last in the loop. It must dominate the
 ///   sources of all back edges, and lead to no other part of the loop. A header may name itself, to have none.
 #[repr(C)]

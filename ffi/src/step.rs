@@ -13,8 +13,8 @@ pub const TEPUI_STEP_BLOCK: u32 = 0;
 pub const TEPUI_STEP_EDGE: u32 = 1;
 /// Opens an if, whose condition is that `block` takes its edge number `successor`, to `target`. It always has an
 /// `ELSE`. For a two-way branch `successor` is 0, so this is the branch's own condition. For a switch, which gets
-/// here only with `TEPUI_PLAN_NO_SWITCHES`, it is never the default. No code or copy runs between the block and
-/// this step, so the condition can be computed here.
+/// here only with `TEPUI_PLAN_NO_SWITCHES`, it is never the default. No other block and no edge runs between the
+/// block and this step, so the condition can be computed here.
 pub const TEPUI_STEP_IF_EDGE: u32 = 2;
 /// Opens an if, whose condition is that `variable` compares with `value` as `comparison` says. It has no `ELSE`.
 pub const TEPUI_STEP_IF_VARIABLE: u32 = 3;
