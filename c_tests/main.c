@@ -35,8 +35,10 @@ int main(void)
     CHECK(feof(file));
     fclose(file);
 
-    const test *lists[] = {context_tests, allocator_tests, module_tests, analysis_tests, interpreter_tests, cfg_tests,
-                           plan_tests, host_tests, target_tests, resolve_map_tests};
+    const test *lists[] = {context_tests, allocator_tests, module_tests, analysis_tests, interpreter_tests, cfg_tests, plan_tests,
+                           host_tests,
+                           target_tests, resolve_map_tests,
+                           builder_tests, lower_returns_tests, view_tests, back_end_tests};
     int passed = 0;
     for (size_t list = 0; list < sizeof lists / sizeof *lists; list++) {
         for (const test *each = lists[list]; each->name; each++, passed++) {

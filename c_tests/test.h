@@ -29,6 +29,8 @@ typedef struct {
 extern const test context_tests[], module_tests[], analysis_tests[], interpreter_tests[];
 extern const test cfg_tests[], plan_tests[], host_tests[];
 
+extern const test builder_tests[], lower_returns_tests[], view_tests[], back_end_tests[];
+
 extern const test allocator_tests[];
 extern const test target_tests[], resolve_map_tests[];
 

@@ -14,7 +14,7 @@ LIBRARY_SOURCES = Cargo.toml Cargo.lock ffi/Cargo.toml ffi/build-object ffi/seal
 C_WARNINGS = -Wall -Wextra -Werror -pedantic
 C_FLAGS = -std=c99 -O1 -g $(C_WARNINGS) -Iinclude
 NM ?= nm
-TEST_PACKAGES += g++ binutils valgrind clang-15
+TEST_PACKAGES += g++ binutils valgrind clang-15 spirv-headers
 
 # The functions that the header declares, but for the one that the host may define.
 EXPORTS = $(filter-out tepui_fault_report,$(shell sed -n 's/^\([a-z].*[ *]\)\?\(tepui_[a-z0-9_]*\)$(OPEN).*/\2/p' include/tepui.h))
@@ -37,13 +37,13 @@ build/libtepui.so: build/tepui.o
 	$(CC) -shared -Wl,-soname,$(SONAME),-z,defs $(LDFLAGS) $< -o build/$(SONAME)
 	ln -sf $(SONAME) $@
 
-build/analyze: examples/analyze.c lib
+build/analyze build/build: build/%: examples/%.c lib
 	$(CC) $(C_FLAGS) $< build/libtepui.a -o $@
 
 demo: build/analyze
 	build/analyze examples/blur.spv
 
-c-tests: tools build/analyze
+c-tests: tools build/analyze build/build
 	@printf '%s\n' $(EXPORTS) | sort >build/exports
 	$(NM) -g --defined-only build/libtepui.a | awk 'NF == 3 { print $$3 }' | sort | diff build/exports -
 	$(NM) -D --defined-only build/libtepui.so | awk 'NF == 3 { print $$3 }' | sort | diff build/exports -
@@ -53,6 +53,7 @@ c-tests: tools build/analyze
 	valgrind -q --error-exitcode=1 --leak-check=full build/c-tests-static
 	build/c-tests-shared
 	build/analyze examples/blur.spv | diff examples/blur.txt -
+	build/build build/sum.spv && spirv-val --target-env vulkan1.1 build/sum.spv
 
 abi: tools
 	tools/abi write include/tepui.h include/tepui.abi

@@ -4,7 +4,7 @@
  * Conventions
  *
  * - A call that can fail returns a tepui_status, and tepui_context_message says why it did. Outputs are
- *   written only on success, except for needed sizes.
+ *   written only on success, except for needed sizes. The tepui_build_* calls keep theirs for the end.
  * - A context is used by one thread at a time. Contexts share nothing.
  * - Modules, analyses and plans are handles, passed with their context. A zeroed, destroyed or stale one gives
  *   TEPUI_ERROR_HANDLE, and a null pointer TEPUI_ERROR_ARGUMENT unless it is said to be allowed.
@@ -26,6 +26,11 @@
  * The version of this header: the major version times 10,000, the minor times 100, and the patch.
  */
 #define TEPUI_VERSION 100
+
+/**
+ * In place of a value, a type, a function or a block: none.
+ */
+#define TEPUI_NONE 4294967295
 
 /**
  * Without `entry_name`, take only the first entry point and what it uses, if there is one.
@@ -396,6 +401,138 @@
  * As a count of levels or layers: all from the first on, like `VK_REMAINING_ARRAY_LAYERS`.
  */
 #define TEPUI_REMAINING 4294967295
+
+/**
+ * Before an instruction.
+ */
+#define TEPUI_CURSOR_BEFORE 1
+
+/**
+ * After an instruction. After a phi or a parameter is the start of its block.
+ */
+#define TEPUI_CURSOR_AFTER 2
+
+/**
+ * At the start of a block, after its phis. A function's first block is 0.
+ */
+#define TEPUI_CURSOR_START 3
+
+/**
+ * At the end of a block, but before its terminator if it has one.
+ */
+#define TEPUI_CURSOR_END 4
+
+/**
+ * A capability, an extension, the memory model, an entry point, an execution mode or source text.
+ */
+#define TEPUI_EVENT_DIRECTIVE 1
+
+/**
+ * A type, a constant, a variable, a string or an imported set.
+ */
+#define TEPUI_EVENT_DECLARATION 2
+
+/**
+ * A function, which has a walk of its own. `tepui_analysis_create` counts those with a body, in this order.
+ */
+#define TEPUI_EVENT_FUNCTION 3
+
+/**
+ * A parameter of the function.
+ */
+#define TEPUI_EVENT_PARAMETER 4
+
+/**
+ * The start of a block. The item's operands are the blocks that lead to it.
+ */
+#define TEPUI_EVENT_BLOCK 5
+
+/**
+ * A phi of that block.
+ */
+#define TEPUI_EVENT_PHI 6
+
+/**
+ * An instruction. The last of a block is its terminator.
+ */
+#define TEPUI_EVENT_INSTRUCTION 7
+
+/**
+ * The OpSelectionMerge or OpLoopMerge before a terminator.
+ */
+#define TEPUI_EVENT_MERGE 8
+
+/**
+ * One target of that terminator, in order. The item's operands are the target, then pairs of one of its phis and the
+ * value that this edge gives it.
+ */
+#define TEPUI_EVENT_EDGE 9
+
+/**
+ * The arms of an if follow. It comes after the edges of the header.
+ */
+#define TEPUI_EVENT_IF 10
+
+/**
+ * The blocks of the false arm follow. An arm that is only an edge has none, and no such event. A loop has one too
+ * if its header branches two ways into its body.
+ */
+#define TEPUI_EVENT_ELSE 11
+
+/**
+ * A loop follows, from its header on.
+ */
+#define TEPUI_EVENT_LOOP 12
+
+/**
+ * The loop's continue construct follows. A header that is its own continue block has no such event.
+ */
+#define TEPUI_EVENT_CONTINUE 13
+
+/**
+ * The cases of a switch follow. It comes after the edges of the header.
+ */
+#define TEPUI_EVENT_SWITCH 14
+
+/**
+ * The blocks of one case follow, or of several that share them.
+ */
+#define TEPUI_EVENT_CASE 15
+
+/**
+ * The innermost if, loop or switch ends. Its merge block follows.
+ */
+#define TEPUI_EVENT_LEAVE 16
+
+/**
+ * The item is a scalar constant that specialization cannot change.
+ */
+#define TEPUI_ITEM_KNOWN 1
+
+/**
+ * The item is a function whose walk has events for all of its control flow.
+ */
+#define TEPUI_ITEM_STRUCTURED 2
+
+/**
+ * A value, a type, a function or an imported set, which is an item too.
+ */
+#define TEPUI_WORD_VALUE 1
+
+/**
+ * A block.
+ */
+#define TEPUI_WORD_BLOCK 2
+
+/**
+ * A number or an enumerant.
+ */
+#define TEPUI_WORD_LITERAL 3
+
+/**
+ * Four bytes of a string, the first in the low bits. A zero ends it.
+ */
+#define TEPUI_WORD_STRING 4
 
 /**
  * The most sources that a `tepui_host_value` has.
@@ -1864,6 +2001,111 @@ typedef struct tepui_pending_slice {
 } tepui_pending_slice;
 
 /**
+ * What a new module is like.
+ */
+typedef struct tepui_builder_options {
+  /**
+   * `sizeof(tepui_builder_options)`.
+   */
+  size_t size;
+  /**
+   * As in SPIR-V's header. The default is 0x10300, which is 1.3.
+   */
+  uint32_t spirv_version;
+  /**
+   * Zero.
+   */
+  uint32_t reserved;
+} tepui_builder_options;
+
+/**
+ * Makes a module, or adds to one, at a cursor. It is a handle that carries its context.
+ *
+ * Operations, enumerants and the order of operands are SPIR-V's, so the constants of spirv.h can be used. Values,
+ * types, functions and blocks are numbers: those that `tepui_analysis_*` and `tepui_module_walk` use. Those of
+ * instructions and blocks mean something only in their function.
+ *
+ * Errors are sticky, so no `tepui_build_*` call returns a status. After the first error each does nothing and gives
+ * `TEPUI_NONE`, and `tepui_builder_finish` reports it.
+ */
+typedef struct tepui_builder {
+  struct tepui_context *context;
+  uint32_t index;
+  uint32_t generation;
+} tepui_builder;
+
+/**
+ * A step of a walk.
+ */
+typedef struct tepui_event {
+  /**
+   * A `TEPUI_EVENT_` constant.
+   */
+  uint32_t kind;
+  /**
+   * What it is about. From `TEPUI_EVENT_IF` on, that is the construct's merge instruction.
+   */
+  uint32_t item;
+  /**
+   * The block that the item is in, or `TEPUI_NONE` outside functions.
+   */
+  uint32_t block;
+} tepui_event;
+
+/**
+ * An instruction, a declaration, a block, an edge, a directive or a decoration, as a SPIR-V instruction.
+ */
+typedef struct tepui_item {
+  /**
+   * `sizeof(tepui_item)`.
+   */
+  size_t size;
+  /**
+   * Its name, or else the first string among its operands, or null.
+   */
+  const char *name;
+  /**
+   * The source file, or null if the module does not say.
+   */
+  const char *file;
+  /**
+   * The line in it.
+   */
+  size_t line;
+  /**
+   * With `TEPUI_ITEM_KNOWN`, its bits, zero-extended.
+   */
+  uint64_t bits;
+  /**
+   * SPIR-V's. That of a block is OpLabel, and that of an edge OpNop.
+   */
+  uint32_t opcode;
+  /**
+   * `TEPUI_NONE` if it has none.
+   */
+  uint32_t result_type;
+  /**
+   * The block that it is in, or that an edge leaves, or `TEPUI_NONE`.
+   */
+  uint32_t block;
+  /**
+   * `TEPUI_ITEM_` flags.
+   */
+  uint32_t flags;
+} tepui_item;
+
+/**
+ * One word of an item's operands.
+ */
+typedef struct tepui_word {
+  /**
+   * A `TEPUI_WORD_` constant.
+   */
+  uint32_t kind;
+  uint32_t word;
+} tepui_word;
+
+/**
  * The call did its work.
  */
 #define TEPUI_OK 0
@@ -1949,7 +2191,7 @@ tepui_status tepui_context_create(const struct tepui_context_options *options,
 void tepui_context_destroy(struct tepui_context *context);
 
 /**
- * Destroys every module, analysis and plan, and keeps their memory for the next ones.
+ * Destroys every module, builder, analysis and plan, and keeps their memory for the next ones.
  */
 tepui_status tepui_context_reset(struct tepui_context *context);
 
@@ -2042,6 +2284,11 @@ tepui_status tepui_module_write(struct tepui_context *context,
                                 uint32_t *words,
                                 size_t capacity,
                                 size_t *word_count);
+
+/**
+ * Checks the rules of the IR. Reading, parsing and building do so too, and passes keep them.
+ */
+tepui_status tepui_module_verify(struct tepui_context *context, struct tepui_module module);
 
 /**
  * Counts the functions that have a body. After "prepare", a shader usually has one for each entry point.
@@ -2396,6 +2643,259 @@ tepui_status tepui_resolve_map_find(const struct tepui_resolve_map *map,
  */
 tepui_status tepui_resolve_map_next(const struct tepui_resolve_map *map,
                                     struct tepui_pending_slice *slice);
+
+/**
+ * Parses and checks `length` bytes of text IR, which need no zero after them. `options` may be null.
+ */
+tepui_status tepui_module_parse(struct tepui_context *context,
+                                const char *text,
+                                size_t length,
+                                const struct tepui_module_options *options,
+                                struct tepui_module *module);
+
+/**
+ * Prints a module as text IR with a zero after it, and sets `size` to the bytes of both.
+ *
+ * If `capacity` bytes are too few, it sets only `size` and gives `TEPUI_ERROR_SHORT_BUFFER`. `text` may be null where
+ * `capacity` is zero.
+ */
+tepui_status tepui_module_print(struct tepui_context *context,
+                                struct tepui_module module,
+                                char *text,
+                                size_t capacity,
+                                size_t *size);
+
+/**
+ * Starts an empty module. `options` may be null.
+ */
+tepui_status tepui_builder_create(struct tepui_context *context,
+                                  const struct tepui_builder_options *options,
+                                  struct tepui_builder *builder);
+
+/**
+ * Starts to add to a module. What it has keeps its numbers, so walk it first to find the places.
+ *
+ * The builder takes the module, whose handle and analyses go stale, and `tepui_builder_finish` gives a new handle. If
+ * building fails, the module is lost, and so it may be if this call runs out of memory.
+ */
+tepui_status tepui_builder_edit(struct tepui_context *context,
+                                struct tepui_module module,
+                                struct tepui_builder *builder);
+
+/**
+ * The first error so far, with its message in the context. `tepui_builder_finish` may find more.
+ */
+tepui_status tepui_builder_get_status(struct tepui_builder builder);
+
+/**
+ * Checks what was built, and gives the module. Code that cannot be reached is dropped.
+ *
+ * It ends the builder, even if it fails.
+ */
+tepui_status tepui_builder_finish(struct tepui_builder builder, struct tepui_module *module);
+
+/**
+ * Ends a builder, and frees the module that it holds.
+ */
+tepui_status tepui_builder_destroy(struct tepui_builder builder);
+
+/**
+ * Moves the cursor to `place`, a `TEPUI_CURSOR_` constant, at an instruction or a block of `function`.
+ *
+ * A function gets its body, with an empty block 0, when the cursor first enters it. New instructions take the source
+ * line of the one that they go before.
+ */
+void tepui_build_set_cursor(struct tepui_builder builder,
+                            uint32_t function,
+                            uint32_t place,
+                            uint32_t subject);
+
+/**
+ * The block that the cursor is in. After a jump, that is still the block that the jump ends.
+ */
+uint32_t tepui_build_current_block(struct tepui_builder builder);
+
+/**
+ * Adds any instruction by its SPIR-V opcode, and gives its number. A directive, a name, a decoration, a line and a
+ * merge instruction have none.
+ *
+ * `operands` are the words that follow the result in SPIR-V, with the builder's numbers for ids. Types, constants and
+ * the like go outside the functions, wherever the cursor is. A `result_type` of `TEPUI_NONE` is inferred, which works
+ * for arithmetic, composites, loads, access chains and calls, but not for conversions.
+ */
+uint32_t tepui_build_instruction(struct tepui_builder builder,
+                                 uint32_t opcode,
+                                 uint32_t result_type,
+                                 const uint32_t *operands,
+                                 size_t operand_count);
+
+/**
+ * As `tepui_build_instruction`, for one of an extended set such as "GLSL.std.450", which it imports.
+ */
+uint32_t tepui_build_extended(struct tepui_builder builder,
+                              const char *set,
+                              uint32_t number,
+                              uint32_t result_type,
+                              const uint32_t *operands,
+                              size_t operand_count);
+
+/**
+ * Adds an entry point, and moves the cursor into its new function, which has no parameters and no result. Gives that
+ * function.
+ *
+ * A shader that has no memory model yet gets Logical GLSL450 and the Shader capability. The variables that an entry
+ * point uses join its interface by themselves.
+ */
+uint32_t tepui_build_entry_point(struct tepui_builder builder,
+                                 uint32_t execution_model,
+                                 const char *name);
+
+/**
+ * One of the parameters, counted from zero, of a function that OpFunction has declared.
+ */
+uint32_t tepui_build_parameter(struct tepui_builder builder, uint32_t function, uint32_t index);
+
+/**
+ * The scalar constant that has the low bits of `bits`, or a vector of it. A boolean is true unless they are zero.
+ */
+uint32_t tepui_build_constant(struct tepui_builder builder,
+                              uint32_t constant_type,
+                              uint64_t bits);
+
+/**
+ * A variable that holds a `held_type`. Gives the pointer to it.
+ *
+ * One of the Function storage class belongs to the cursor's function, and goes to its first block.
+ */
+uint32_t tepui_build_variable(struct tepui_builder builder, uint32_t held_type, uint32_t storage_class);
+
+/**
+ * Names a value, a type or a function, as OpName does.
+ */
+void tepui_build_name(struct tepui_builder builder, uint32_t target, const char *name);
+
+/**
+ * The type of a value, or the type that a function returns.
+ */
+uint32_t tepui_build_type_of(struct tepui_builder builder, uint32_t value);
+
+/**
+ * Starts an if, and its first arm. Like each push and pop, it gives the block that it ends, for a phi's source.
+ */
+uint32_t tepui_build_push_if(struct tepui_builder builder,
+                             uint32_t condition);
+
+/**
+ * Ends the first arm of an if and starts the other. Gives the last block of the first.
+ *
+ * Here and at a pop, the cursor must be at the end of the part that ends.
+ */
+uint32_t tepui_build_push_else(struct tepui_builder builder);
+
+/**
+ * Ends an if, and moves the cursor after it. Gives the last block of the else arm, which is there even if empty.
+ */
+uint32_t tepui_build_pop_if(struct tepui_builder builder);
+
+/**
+ * Starts a loop, and gives the block before it. The cursor is then in the header, where the counters' phis go.
+ *
+ * `control` is SPIR-V's loop control: 0, Unroll or DontUnroll.
+ */
+uint32_t tepui_build_push_loop(struct tepui_builder builder,
+                               uint32_t control);
+
+/**
+ * Ends a loop's body and starts its continue construct. Gives the last block of the body.
+ */
+uint32_t tepui_build_push_continue(struct tepui_builder builder);
+
+/**
+ * Ends a loop, and moves the cursor after it. Gives the block that has the back edge.
+ */
+uint32_t tepui_build_pop_loop(struct tepui_builder builder);
+
+/**
+ * Leaves the innermost loop that was pushed, or that the module had. Gives the block that it ends.
+ */
+uint32_t tepui_build_break(struct tepui_builder builder);
+
+/**
+ * Goes to the continue construct of that loop. Gives the block that it ends.
+ */
+uint32_t tepui_build_continue(struct tepui_builder builder);
+
+/**
+ * A new, empty block for OpBranch, OpBranchConditional or OpSwitch to lead to, in the loop that the cursor is in.
+ * The cursor stays where it is.
+ */
+uint32_t tepui_build_block(struct tepui_builder builder);
+
+/**
+ * Adds a phi to a block of the cursor's function, before or after the block has its edges.
+ *
+ * By the end it needs a source for each reachable block that leads there.
+ */
+uint32_t tepui_build_phi(struct tepui_builder builder, uint32_t block, uint32_t phi_type);
+
+/**
+ * Gives a phi, new or old, the value that it has on coming from `block`. The edge may come later.
+ */
+void tepui_build_phi_source(struct tepui_builder builder, uint32_t phi, uint32_t block, uint32_t value);
+
+/**
+ * Lists a function's parameters and blocks, each block after those that dominate it. Only a structured function has
+ * events for its constructs.
+ *
+ * With `TEPUI_NONE` for `function` it lists the module: the capabilities, extensions and memory model, then the
+ * declarations, the functions and the other directives. Only forward pointers, function pointers and debug
+ * information name what comes later.
+ *
+ * A pass keeps the numbers of the functions, values and blocks that it does not remove. Other items last until the
+ * module changes.
+ *
+ * It sets `count`. If `capacity` is less, it gives `TEPUI_ERROR_SHORT_BUFFER` and does nothing else. `events` may be
+ * null where `capacity` is zero. The other lists of a module work in the same way.
+ */
+tepui_status tepui_module_walk(struct tepui_context *context,
+                               struct tepui_module module,
+                               uint32_t function,
+                               struct tepui_event *events,
+                               size_t capacity,
+                               size_t *count);
+
+/**
+ * Says what an item is. `function` may be `TEPUI_NONE` for one that is in no function.
+ */
+tepui_status tepui_module_get_item(struct tepui_context *context,
+                                   struct tepui_module module,
+                                   uint32_t function,
+                                   uint32_t item,
+                                   struct tepui_item *result);
+
+/**
+ * Lists the words that follow an item's result in SPIR-V, which are what `tepui_build_instruction` takes.
+ *
+ * So a phi has a value and a block for each source. A name or a decoration leaves out its target.
+ */
+tepui_status tepui_module_get_operands(struct tepui_context *context,
+                                       struct tepui_module module,
+                                       uint32_t function,
+                                       uint32_t item,
+                                       struct tepui_word *words,
+                                       size_t capacity,
+                                       size_t *count);
+
+/**
+ * Lists the names and decorations of an item and of its members, which are items too.
+ */
+tepui_status tepui_module_get_notes(struct tepui_context *context,
+                                    struct tepui_module module,
+                                    uint32_t function,
+                                    uint32_t item,
+                                    uint32_t *notes,
+                                    size_t capacity,
+                                    size_t *count);
 
 /**
  * Not defined by Tepui: the host may define it. It is called on a fault in Tepui that no status can report,

@@ -40,6 +40,15 @@ pub enum Place {
     },
     /// A function, by its number in the module. `Module::explain` gives its name.
     Function(u32),
+    /// A call of a builder, counted from 1.
+    Call(u32),
+    /// An instruction or a phi that a builder made.
+    Value {
+        /// The number of its function in the module: how many were declared before it.
+        function: u32,
+        /// The number that the builder gave it.
+        value: u32,
+    },
 }
 
 /// A kind, a place and a static message.
@@ -122,6 +131,8 @@ impl fmt::Display for Error {
             Place::Word(offset) => write!(f, "word {offset}: ")?,
             Place::Text { line, column } => write!(f, "line {line}, column {column}: ")?,
             Place::Function(number) => write!(f, "function {number}: ")?,
+            Place::Call(number) => write!(f, "call {number}: ")?,
+            Place::Value { function, value } => write!(f, "function {function}, value {value}: ")?,
         }
         match self.message.split_once("{}") {
             Some((before, after)) => write!(f, "{before}{}{after}", self.number),

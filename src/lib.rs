@@ -58,7 +58,14 @@ mod facts;
 #[cfg(feature = "resolve-map")]
 mod resolve_map;
 
+#[cfg(feature = "builder")]
+mod builder;
+#[cfg(feature = "view")]
+mod view;
+
 pub use analysis::{Fit, LoopExit, MultiplyFacts, Stepping, Trips};
+#[cfg(feature = "builder")]
+pub use builder::{Builder, Cursor};
 pub use error::{Error, ErrorKind, Place, Result};
 pub use facts::{
     AnalysisOptions, Bound, Facts, IndexFacts, InductionVariable, Input, LoopFacts, Sign, Signedness, SourceLine, Use,
@@ -72,6 +79,8 @@ pub use pass::{Number, Pass};
 #[cfg(feature = "resolve-map")]
 pub use resolve_map::{PendingSlice, Resolve, ResolveMap};
 pub use target::Target;
+#[cfg(feature = "view")]
+pub use view::{Event, EventKind, Item, View, Word};
 
 /// What `tepui-ffi` needs to keep its own tables in an arena. It is no part of the API, and may change.
 #[doc(hidden)]

@@ -32,6 +32,8 @@ pub(crate) struct State {
     pub analyses: Handles<Analysis>,
     pub modules: Handles<Module<'static>>,
     pub plans: Handles<Plan<'static>>,
+    #[cfg(feature = "builder")]
+    pub builders: Handles<crate::builder::Building>,
     pub arena: &'static Arena<'static>,
     /// The module that the call at hand works on.
     pub subject: tepui_module,
@@ -136,11 +138,13 @@ pub unsafe extern "C" fn tepui_context_destroy(context: *mut tepui_context) {
     }
 }
 
-/// Destroys every module, analysis and plan, and keeps their memory for the next ones.
+/// Destroys every module, builder, analysis and plan, and keeps their memory for the next ones.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tepui_context_reset(context: *mut tepui_context) -> tepui_status {
     let reset = |state: &mut State| {
         state.analyses.clear();
+        #[cfg(feature = "builder")]
+        state.builders.clear();
         state.modules.clear();
         state.plans.clear();
         Ok(())
@@ -190,6 +194,8 @@ impl State {
             analyses: Handles::new(arena.scratch(), salt),
             modules: Handles::new(arena.ir(), salt),
             plans: Handles::new(arena.ir(), salt),
+            #[cfg(feature = "builder")]
+            builders: Handles::new(arena.scratch(), salt),
             arena,
             subject: tepui_module::NONE,
             failure: (Failure::Call(TEPUI_OK, ""), tepui_module::NONE),

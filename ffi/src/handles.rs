@@ -32,8 +32,13 @@ impl<T> Handles<T> {
         if index == self.slots.len() {
             self.slots.push(Slot { generation: 0, item: Vec::new(self.region) })?;
         }
-        let mut item = Vec::with_capacity(self.region, 1)?;
-        item.push(make()?)?;
+        let region = self.region;
+        let hold = || -> Result<_> {
+            let mut item = Vec::with_capacity(region, 1)?;
+            item.push(make()?)?;
+            Ok(item)
+        };
+        let item = hold().inspect_err(|_| self.free(index))?;
         self.generation = self.generation.checked_add(1).unwrap_or(1);
         self.slots[index] = Slot { generation: self.generation, item };
         Ok((index as u32, self.generation))
@@ -56,6 +61,15 @@ impl<T> Handles<T> {
 
     pub fn remove(&mut self, handle: (u32, u32)) -> Result {
         self.index(handle).map(|index| self.free(index))
+    }
+
+    /// Removes an item and gives it.
+    #[cfg(feature = "builder")]
+    pub fn take(&mut self, handle: (u32, u32)) -> Result<T> {
+        let index = self.index(handle)?;
+        let item = self.slots[index].item.pop();
+        self.free(index);
+        item.ok_or(STALE)
     }
 
     pub fn remove_where(&mut self, is_removed: impl Fn(&T) -> bool) {

@@ -42,6 +42,18 @@ mod interpreter;
 #[cfg(feature = "resolve-map")]
 mod resolve_map;
 
+#[cfg(feature = "text")]
+mod text;
+
+#[cfg(feature = "builder")]
+mod builder;
+
+#[cfg(feature = "builder")]
+mod instructions;
+
+#[cfg(feature = "view")]
+mod view;
+
 mod allocator;
 mod handles;
 mod pointers;

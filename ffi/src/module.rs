@@ -16,6 +16,9 @@ pub struct tepui_module {
     pub generation: u32,
 }
 
+/// In place of a value, a type, a function or a block: none.
+pub const TEPUI_NONE: u32 = 0xFFFF_FFFF;
+
 impl tepui_module {
     pub(crate) const NONE: Self = Self { index: 0, generation: 0 };
 
@@ -37,7 +40,11 @@ impl State {
         self.modules.get_mut(handle.key())
     }
 
-    fn add_module(&mut self, out: Out<tepui_module>, make: impl FnOnce() -> tepui::Result<Module<'static>>) -> Result {
+    pub fn add_module(
+        &mut self,
+        out: Out<tepui_module>,
+        make: impl FnOnce() -> tepui::Result<Module<'static>>,
+    ) -> Result {
         let (index, generation) = self.modules.insert(|| Ok(make()?))?;
         out.set(tepui_module { index, generation });
         Ok(())
@@ -68,7 +75,7 @@ pub const TEPUI_MODULE_ONE_STAGE: u32 = 2;
 
 /// # Safety
 /// `options` is null or as the header says, for `'a`.
-unsafe fn entry<'a>(options: *const tepui_module_options) -> Result<Entry<'a>> {
+pub(crate) unsafe fn entry<'a>(options: *const tepui_module_options) -> Result<Entry<'a>> {
     // SAFETY: the caller answers for it.
     let options = unsafe { pointers::options(options)? };
     pointers::check_flags(options.flags, TEPUI_MODULE_FIRST_ENTRY | TEPUI_MODULE_ONE_STAGE)?;
@@ -216,6 +223,13 @@ pub unsafe extern "C" fn tepui_module_write(
             Ok(module.write_spirv(words).map(|_| ())?)
         })
     }
+}
+
+/// Checks the rules of the IR. Reading, parsing and building do so too, and passes keep them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_module_verify(context: *mut tepui_context, module: tepui_module) -> tepui_status {
+    // SAFETY: the context is null or live.
+    unsafe { call(context, |state| Ok(state.module(module)?.verify()?)) }
 }
 
 /// Counts the functions that have a body. After "prepare", a shader usually has one for each entry point.

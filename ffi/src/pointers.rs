@@ -145,6 +145,45 @@ pub(crate) unsafe fn string<'a>(pointer: *const c_char) -> Result<&'a str> {
     unsafe { CStr::from_ptr(pointer) }.to_str().map_err(|_| Failure::argument("a name is not UTF-8"))
 }
 
+/// Counts items, and keeps those that it has room for.
+#[cfg(any(feature = "text", feature = "view"))]
+pub(crate) struct Filling<'a, T> {
+    room: &'a mut [core::mem::MaybeUninit<T>],
+    count: usize,
+}
+
+#[cfg(any(feature = "text", feature = "view"))]
+impl<T> Filling<'_, T> {
+    pub fn push(&mut self, item: T) {
+        if let Some(place) = self.room.get_mut(self.count) {
+            place.write(item);
+        }
+        self.count += 1;
+    }
+}
+
+/// Sets `count` to the number of items that `make` pushes, and then has it push them into `items` if they all fit.
+///
+/// # Safety
+/// As for `array_mut` and `Out::new`.
+#[cfg(any(feature = "text", feature = "view"))]
+pub(crate) unsafe fn list<T>(
+    items: *mut T,
+    capacity: usize,
+    count: *mut usize,
+    make: impl Fn(&mut Filling<T>) -> tepui::Result,
+) -> Result {
+    // SAFETY: the caller answers for them.
+    let (room, out) = unsafe { (array_mut(items.cast(), capacity)?, Out::new(count)?) };
+    let mut counted = Filling { room: &mut [], count: 0 };
+    make(&mut counted)?;
+    out.set(counted.count);
+    if counted.count > capacity {
+        return Err(Failure::Call(crate::status::TEPUI_ERROR_SHORT_BUFFER, "the buffer is too short"));
+    }
+    Ok(make(&mut Filling { room, count: 0 })?)
+}
+
 /// A name from a module, which keeps a zero after each one, or null.
 pub(crate) fn c_name(name: Option<&[u8]>) -> *const c_char {
     name.map_or(core::ptr::null(), |name| name.as_ptr().cast())

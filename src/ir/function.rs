@@ -311,6 +311,12 @@ impl<'a> Function<'a> {
         core::iter::successors(self.first_incoming(block), |&edge| self.next_incoming(edge))
     }
 
+    /// One edge from each block that leads to `block`. Parallel edges are neighbours in the list.
+    pub fn distinct_incoming(&self, block: Block) -> impl Iterator<Item = Edge> {
+        let mut previous = Block::NONE;
+        self.incoming(block).filter(move |&edge| core::mem::replace(&mut previous, self[edge].from) != self[edge].from)
+    }
+
     #[inline]
     pub fn first_incoming(&self, block: Block) -> Option<Edge> {
         self[block].first_incoming.some()
@@ -330,6 +336,14 @@ impl<'a> Function<'a> {
     /// The value of the case that takes a switch's edge `1 + case`, zero-extended.
     pub fn case_value(&self, globals: &Globals, switch: Value, case: usize) -> u64 {
         globals.literal_bits(&self.operands(switch)[1 + 2 * case..][..2])
+    }
+
+    /// That value as SPIR-V spells it.
+    pub fn case_words(&self, globals: &Globals, switch: Value, case: usize) -> heapless::Vec<u32, 2> {
+        let (ty, bits) = (self.type_of(globals, self.operands(switch)[0]), self.case_value(globals, switch, case));
+        let scalar = globals.shape(ty).map_or(crate::op::Scalar::int(32), |shape| shape.scalar);
+        let bits = if globals.is_signed(ty) { scalar.signed(bits) as u64 } else { bits };
+        if scalar.bits > 32 { [bits as u32, (bits >> 32) as u32].into() } else { [bits as u32].into() }
     }
 }
 

@@ -192,6 +192,22 @@ impl<'a> Globals<'a> {
         Ok(string)
     }
 
+    /// The string that `words` start with, as SPIR-V packs it, and how many of them it takes.
+    #[inline]
+    pub fn add_packed_string(&mut self, words: &[u32]) -> Result<(Value, usize)> {
+        let has_zero = |word: &u32| word.wrapping_sub(0x0101_0101) & !word & 0x8080_8080 != 0;
+        let last = words.iter().position(has_zero).ok_or(Error::invalid("a string has no terminating zero"))?;
+        let bytes = words.iter().flat_map(|word| word.to_le_bytes());
+        Ok((self.add_string(bytes.take_while(|&byte| byte != 0))?, last + 1))
+    }
+
+    /// A string operand as SPIR-V packs it.
+    pub fn packed_string(&self, string: Value) -> impl Iterator<Item = u32> {
+        let bytes = self.string(string);
+        let word = move |start| u32::from_le_bytes(core::array::from_fn(|at| *bytes.get(start + at).unwrap_or(&0)));
+        (0..=bytes.len()).step_by(4).map(word)
+    }
+
     /// The bytes of a string operand, and none for another.
     pub fn string(&self, string: Value) -> &[u8] {
         let rest = if string.is_string() { &self.strings[string.payload()..] } else { &[] };
@@ -264,10 +280,14 @@ impl<'a> Globals<'a> {
     }
 
     fn find(&self, hash: u32, opcode: u16, ty: Type, operands: &[Value]) -> Option<Value> {
-        self.index.find(hash, |value| {
-            let global = &self[value];
-            global.opcode == opcode && global.ty == ty && self.same_operands(self.list(global.operands), operands)
-        })
+        self.index.find(hash, |value| self.says(value, opcode, ty, operands))
+    }
+
+    /// Whether a global has this content.
+    #[inline]
+    pub fn says(&self, value: Value, opcode: u16, ty: Type, operands: &[Value]) -> bool {
+        let global = &self[value];
+        global.opcode == opcode && global.ty == ty && self.same_operands(self.list(global.operands), operands)
     }
 
     #[inline]

@@ -137,6 +137,23 @@ impl Module<'_> {
         self.keep_functions(|id| used.contains(id))
     }
 
+    /// A `Volatile` on any value affects the reads above it too.
+    #[cfg(any(feature = "builder", feature = "text"))]
+    pub(crate) fn mark_volatile_reads(&mut self) {
+        let globals = &self.globals;
+        for function in self.functions.iter_mut().filter(|_| globals.traits.has_volatile) {
+            for value in function.nodes.keys() {
+                let (node, operands) = (&function[value], function.operands(value));
+                if matches!(node.op, Op::Load | Op::Opaque)
+                    && !node.flags.contains(Flags::MATH)
+                    && globals.effects(node.op, operands, || function.type_of(globals, operands[0])).is_empty()
+                {
+                    function[value].flags.remove(Flags::REMOVABLE);
+                }
+            }
+        }
+    }
+
     /// Frees the other functions. Returns whether there were any.
     pub(crate) fn keep_functions(&mut self, is_kept: impl Fn(FunctionId) -> bool) -> Result<bool> {
         let mut has_removed = false;
@@ -167,33 +184,44 @@ impl Function<'_> {
         if !globals.traits.has_unmodelled_arithmetic {
             return Ok(());
         }
-        for value in self.nodes.keys() {
-            let node = self[value];
-            if !node.op.is_pure() || matches!(node.op, Op::Copy | Op::Extract | Op::Insert) {
-                continue;
-            }
-            let is_exotic = |ty| globals.has(ty, GlobalFlags::EXOTIC);
-            let has = |decoration| globals.decoration(node.notes, decoration).is_some();
-            let is_unmodelled = is_exotic(node.ty)
-                || node.op != Op::Construct
-                    && self.operands(value).iter().any(|&it| is_exotic(self.type_of(globals, it)))
-                || has(decoration::FP_ROUNDING_MODE)
-                || matches!(node.op.signature(), Signature::Convert(..)) && has(decoration::SATURATED_CONVERSION);
-            if is_unmodelled {
-                let start = self.pool.len();
-                self.pool.extend_from_slice(&globals.encoding(node.op)?)?;
-                node.operands().range().try_for_each(|at| self.pool.push(self.pool[at]))?;
-                let operands = super::List::since(&self.pool, start)?;
-                self[value].set_operands(operands)?;
-                self[value].op = Op::Opaque;
-                self[value].flags |= Flags::MATH;
-            }
+        self.nodes.keys().try_for_each(|value| self.demote_if_unmodelled(globals, value))
+    }
+
+    pub fn demote_if_unmodelled(&mut self, globals: &Globals, value: Value) -> Result {
+        let node = self[value];
+        if !node.op.is_pure() || matches!(node.op, Op::Copy | Op::Extract | Op::Insert) {
+            return Ok(());
+        }
+        let is_exotic = |ty| globals.has(ty, GlobalFlags::EXOTIC);
+        let has = |decoration| globals.decoration(node.notes, decoration).is_some();
+        let is_unmodelled = is_exotic(node.ty)
+            || node.op != Op::Construct && self.operands(value).iter().any(|&it| is_exotic(self.type_of(globals, it)))
+            || has(decoration::FP_ROUNDING_MODE)
+            || matches!(node.op.signature(), Signature::Convert(..)) && has(decoration::SATURATED_CONVERSION);
+        if is_unmodelled {
+            let start = self.pool.len();
+            self.pool.extend_from_slice(&globals.encoding(node.op)?)?;
+            node.operands().range().try_for_each(|at| self.pool.push(self.pool[at]))?;
+            let operands = super::List::since(&self.pool, start)?;
+            self[value].set_operands(operands)?;
+            self[value].op = Op::Opaque;
+            self[value].flags |= Flags::MATH;
         }
         Ok(())
     }
 }
 
 impl Globals<'_> {
+    /// The modelled operation that an instruction of an imported set is, or else `Opaque`.
+    #[inline]
+    pub fn extended_operation(&self, set: Value, number: u32) -> Op {
+        match self.traits.math_set {
+            Some(math_set) if math_set == set && self.traits.is_kernel => Op::from_opencl(number),
+            Some(math_set) if math_set == set => Op::from_glsl(number),
+            _ => Op::Opaque,
+        }
+    }
+
     /// How SPIR-V starts a modelled operation: its opcode, and the set and number of an extended one.
     pub fn encoding(&self, op: Op) -> Result<heapless::Vec<Value, 3>> {
         let [core, glsl, opencl] = op.codes();

@@ -34,4 +34,6 @@ pub(crate) use notes::{Location, LocationData, Note, NoteData};
 pub(crate) use size::Size;
 pub(crate) use ssa::{FunctionSsa, UseLists};
 pub(crate) use value::{List, Type, Value};
+#[cfg(feature = "builder")]
+pub(crate) use verify::verify_types;
 pub(crate) use verify::{Fault, is_well_typed, verify_directive, verify_function, verify_global};

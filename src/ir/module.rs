@@ -158,6 +158,26 @@ impl<'a> Module<'a> {
         capabilities.any(|directive| self.globals.word(self.globals.list(directive.operands)[0]) == capability)
     }
 
+    pub(crate) fn has_memory_model(&self) -> bool {
+        self.directives.iter().any(|directive| directive.opcode == opcode::MEMORY_MODEL)
+    }
+
+    /// The function that a global stands for, unless it has been removed.
+    #[cfg(any(feature = "builder", feature = "view"))]
+    pub(crate) fn live_function(&self, global: Value) -> Option<FunctionId> {
+        self.globals.function(global).filter(|&id| !self.functions[id].is_removed())
+    }
+
+    /// Whether a number from outside is that of a global which an instruction may name.
+    #[cfg(any(feature = "builder", feature = "view"))]
+    pub(crate) fn declares(&self, global: Value) -> bool {
+        match self.globals.opcode(global) {
+            opcode::NOP | opcode::DECORATION_GROUP => false,
+            opcode::FUNCTION => self.live_function(global).is_some(),
+            _ => true,
+        }
+    }
+
     /// Whether other modules may use a function or a variable of this one.
     pub(crate) fn is_exported(&self, global: Value) -> bool {
         self.globals.linkage(global).is_some_and(|parameters| parameters.last() != Some(&IMPORT))

@@ -1,6 +1,9 @@
 //! The SPIR-V numbers that Tepui refers to by name.
 
-#![cfg_attr(not(feature = "interp"), allow(dead_code, reason = "some are for the optional parts"))]
+#![cfg_attr(
+    not(all(feature = "interp", feature = "builder")),
+    allow(dead_code, reason = "some are for the optional parts")
+)]
 
 pub(crate) mod opcode {
     pub const NOP: u16 = 0;
@@ -151,6 +154,7 @@ pub(crate) mod decoration {
 }
 
 pub(crate) mod capability {
+    pub const SHADER: u32 = 1;
     pub const LINKAGE: u32 = 5;
     pub const KERNEL: u32 = 6;
     pub const FLOAT16: u32 = 9;

@@ -112,6 +112,13 @@ impl<'a> Module<'a> {
         })
     }
 
+    /// Refuses recursion, which no pipeline takes, and mends what SPIR-V forbids, as after a pass.
+    #[cfg(feature = "builder")]
+    pub(crate) fn settle_after_building(&mut self) -> Result {
+        call_graph::CallGraph::new(self)?;
+        legalize::run(self).map(|_| ())
+    }
+
     /// Runs `pass` on a function that has a body, and places its errors there.
     fn on_function<T>(
         &mut self,

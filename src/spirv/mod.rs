@@ -6,7 +6,7 @@ mod scan;
 mod write;
 mod write_function;
 
-use crate::error::Error;
+use crate::error::{Error, Result};
 
 const TOO_FEW: Error = Error::invalid("the instruction has too few operands");
 
@@ -15,4 +15,10 @@ const HEADER_WORDS: usize = 5;
 
 /// SPIR-V's universal limits.
 const LARGEST_BOUND: u32 = 4_194_303;
-const DEEPEST_NESTING: u32 = 1023;
+pub(crate) const DEEPEST_NESTING: u32 = 1023;
+
+/// Checks the version word of a header.
+pub(crate) fn check_version(version: u32) -> Result {
+    let is_known = version & !0xFF00 == 1 << 16 && version <= 0x1_0600;
+    if is_known { Ok(()) } else { Err(Error::unsupported("the version is not one of SPIR-V 1.0 to 1.6")) }
+}

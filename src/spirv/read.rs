@@ -307,12 +307,9 @@ impl Reader<'_, '_> {
             let operand = match slots.expect()? {
                 Slot::Id => self.value(word)?,
                 Slot::String => {
-                    let bytes = words.iter().flat_map(|word| word.to_le_bytes());
-                    let has_zero = |word: &u32| word.wrapping_sub(0x0101_0101) & !word & 0x8080_8080 != 0;
-                    let last =
-                        words.iter().position(has_zero).ok_or(Error::invalid("a string has no terminating zero"))?;
-                    self.operands.push(self.module.globals.add_string(bytes.take_while(|&byte| byte != 0))?)?;
-                    words = &words[last + 1..];
+                    let (string, length) = self.module.globals.add_packed_string(words)?;
+                    self.operands.push(string)?;
+                    words = &words[length..];
                     continue;
                 }
                 slot => {

@@ -219,11 +219,9 @@ impl<'a> Reader<'a, '_> {
             (op, _) => Node::new(op, Type::NONE),
         };
         let mut words = &instruction[if grammar.has_type() { 3 } else { 1 }..];
-        if let (opcode::EXT_INST, &[set, number, ref rest @ ..]) = (opcode, words)
-            && Some(self.value(set)?) == self.module.globals.traits.math_set
-        {
-            node.op =
-                if self.module.globals.traits.is_kernel { Op::from_opencl(number) } else { Op::from_glsl(number) };
+        if let (opcode::EXT_INST, &[set, number, ref rest @ ..]) = (opcode, words) {
+            let set = self.value(set)?;
+            node.op = self.module.globals.extended_operation(set, number);
             words = if node.op == Op::Opaque { words } else { rest };
         }
         if node.op.is_arithmetic() {

@@ -110,9 +110,7 @@ fn check_header(words: &[u32]) -> Result<usize> {
     if words.len() > MOST_WORDS {
         return Err(Error::limit("the module is larger than 1 GiB"));
     }
-    if words[1] & !0xFF00 != 1 << 16 || words[1] > 0x1_0600 {
-        return Err(Error::unsupported("the version is not one of SPIR-V 1.0 to 1.6")).map_err(at(1));
-    }
+    super::check_version(words[1]).map_err(at(1))?;
     if words[3] > LARGEST_BOUND {
         return Err(Error::limit("the id bound, {}, is above SPIR-V's limit of 4194303").with(words[3])).map_err(at(3));
     }

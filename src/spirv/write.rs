@@ -252,13 +252,8 @@ impl Writer<'_> {
             } else if operand.is_literal() {
                 self.words(&[globals.word(operand)]);
             } else {
-                let string = globals.string(operand);
                 self.has_dangling_operand |= !operand.is_string();
-                for start in (0..=string.len()).step_by(4) {
-                    self.words(&[u32::from_le_bytes(core::array::from_fn(|byte| {
-                        *string.get(start + byte).unwrap_or(&0)
-                    }))]);
-                }
+                globals.packed_string(operand).for_each(|word| self.words(&[word]));
             }
         }
     }

@@ -74,12 +74,9 @@ impl Writer<'_> {
         self.write_line(node.location)?;
         self.begin();
         self.operands(&[node.ty, param]);
-        let mut previous = Block::NONE;
-        for edge in function.incoming(node.block) {
-            if core::mem::replace(&mut previous, function[edge].from) != function[edge].from {
-                self.operands(&[function.args(edge)[node.param_index()]]);
-                self.label(function, previous);
-            }
+        for edge in function.distinct_incoming(node.block) {
+            self.operands(&[function.args(edge)[node.param_index()]]);
+            self.label(function, function[edge].from);
         }
         self.end(opcode::PHI)
     }
@@ -157,14 +154,10 @@ impl Writer<'_> {
 
     fn write_cases(&mut self, function: &Function, switch: Value) -> u16 {
         let (globals, block, selector) = (&self.module.globals, function[switch].block, function.operands(switch)[0]);
-        let ty = function.type_of(globals, selector);
-        let scalar = globals.shape(ty).map_or(crate::op::Scalar::int(32), |shape| shape.scalar);
         self.operands(&[selector]);
         self.label(function, function.successor(block, 0));
         for index in 1..function.successor_count(block) {
-            let bits = function.case_value(globals, switch, index - 1);
-            let bits = if globals.is_signed(ty) { scalar.signed(bits) as u64 } else { bits };
-            self.words(&[bits as u32, (bits >> 32) as u32][..usize::from(scalar.bits).div_ceil(32)]);
+            self.words(&function.case_words(globals, switch, index - 1));
             self.label(function, function.successor(block, index));
         }
         opcode::SWITCH

@@ -8,7 +8,7 @@ use super::parse_attributes::Target;
 use super::{control_enumeration, number, slots_of};
 use crate::error::{Error, Result, require};
 use crate::graph::Block;
-use crate::ir::{Fault, Flags, Function, FunctionId, List, LocationData, Node, Type, Value, verify_function};
+use crate::ir::{Fault, Function, FunctionId, List, LocationData, Node, Type, Value, verify_function};
 use crate::mem::{Table, Vec};
 use crate::op::spv::opcode;
 use crate::op::{Grammar, Kind, Op};
@@ -138,22 +138,6 @@ impl<'a, 't> Parser<'a, 't> {
         function.demote_unmodelled(&module.globals)?;
         let signature = |callee| module.globals.function(callee).map(|id| module.functions[id].signature);
         verify_function(&module.globals, function, signature, scratch)
-    }
-
-    /// A `Volatile` on any value affects the reads above it too.
-    pub fn mark_volatile_reads(&mut self) {
-        let globals = &self.module.globals;
-        for function in self.module.functions.iter_mut().filter(|_| globals.traits.has_volatile) {
-            for value in function.nodes.keys() {
-                let (node, operands) = (&function[value], function.operands(value));
-                if matches!(node.op, Op::Load | Op::Opaque)
-                    && !node.flags.contains(Flags::MATH)
-                    && globals.effects(node.op, operands, || function.type_of(globals, operands[0])).is_empty()
-                {
-                    function[value].flags.remove(Flags::REMOVABLE);
-                }
-            }
-        }
     }
 
     /// Starts after the `(`.
@@ -318,8 +302,8 @@ impl<'a, 't> Parser<'a, 't> {
             self.lexer.blame = start;
             let is_location = globals.location_part(set, number, &mut LocationData::default()).is_some();
             require(!is_location, "a scope or a line is an attribute, !debug, of the instructions that it covers")?;
-            let modelled = if globals.traits.is_kernel { Op::from_opencl(number) } else { Op::from_glsl(number) };
-            if Some(set) == globals.traits.math_set && modelled != Op::Opaque {
+            let modelled = globals.extended_operation(set, number);
+            if modelled != Op::Opaque {
                 self.operands.copy_within(3.., 0);
                 self.operands.truncate(self.operands.len() - 3);
                 return Ok((modelled, true));

@@ -7,6 +7,8 @@
 #![cfg(all(feature = "heap", feature = "interp"))]
 
 mod assembler;
+#[cfg(all(feature = "builder", feature = "view"))]
+mod building;
 mod choices;
 #[path = "../common/mod.rs"]
 mod common;

@@ -14,6 +14,8 @@ mod globals;
 mod typing;
 
 pub(crate) use globals::{verify_directive, verify_global};
+#[cfg(feature = "builder")]
+pub(crate) use typing::check as verify_types;
 pub(crate) use typing::is_well_typed;
 
 use super::{Edge, Flags, Function, Globals, Module, Value};
@@ -21,7 +23,7 @@ use crate::error::{Error, Place, Result, require};
 use crate::graph::{Block, Dominators, Flow};
 use crate::mem::{BitSet, Region, Table};
 use crate::op::Op;
-use crate::op::spv::{capability, opcode};
+use crate::op::spv::capability;
 
 /// An error, and the instruction or parameter that it is in.
 pub(crate) struct Fault {
@@ -39,8 +41,7 @@ impl From<Error> for Fault {
 impl Module<'_> {
     /// Checks for what a module that is cut short would lack.
     pub(crate) fn verify_complete(&self) -> Result {
-        let has_model = self.directives.iter().any(|directive| directive.opcode == opcode::MEMORY_MODEL);
-        require(has_model, "the module has no memory model; it may be cut short")?;
+        require(self.has_memory_model(), "the module has no memory model; it may be cut short")?;
         let has_purpose = self.entry_points().next().is_some() || self.has_capability(capability::LINKAGE);
         require(has_purpose, "the module has neither an entry point nor the Linkage capability; it may be cut short")
     }

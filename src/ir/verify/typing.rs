@@ -29,7 +29,7 @@ pub(super) fn check_signature(globals: &Globals, function: &Function) -> Result 
 }
 
 #[inline(always)]
-pub(super) fn check(
+pub(crate) fn check(
     globals: &Globals,
     function: &Function,
     node: &Node,

@@ -1,0 +1,201 @@
+//! Builders: their life, their sticky status and their cursor.
+
+use tepui::{Builder, Cursor};
+
+use crate::context::{State, call, tepui_context};
+use crate::module::{TEPUI_NONE, tepui_module};
+use crate::pointers::{self, Growable, Out, set_unless_zero};
+use crate::status::*;
+
+/// Makes a module, or adds to one, at a cursor. It is a handle that carries its context.
+///
+/// Operations, enumerants and the order of operands are SPIR-V's, so the constants of spirv.h can be used. Values,
+/// types, functions and blocks are numbers: those that `tepui_analysis_*` and `tepui_module_walk` use. Those of
+/// instructions and blocks mean something only in their function.
+///
+/// Errors are sticky, so no `tepui_build_*` call returns a status. After the first error each does nothing and gives
+/// `TEPUI_NONE`, and `tepui_builder_finish` reports it.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct tepui_builder {
+    pub context: *mut tepui_context,
+    pub index: u32,
+    pub generation: u32,
+}
+
+pub(crate) struct Building {
+    builder: Builder<'static>,
+    /// The first, which may be one that only C can make.
+    status: Result,
+}
+
+impl State {
+    fn add_builder(&mut self, context: *mut tepui_context, out: Out<tepui_builder>, start: Start) -> Result {
+        let (arena, modules) = (self.arena, &mut self.modules);
+        let (index, generation) = self.builders.insert(|| {
+            let builder = match start {
+                Start::Empty(version) => Builder::new(arena, version),
+                Start::From(module) => Builder::edit(modules.take(module.key())?),
+            };
+            Ok(builder.status().map(|()| Building { builder, status: Ok(()) })?)
+        })?;
+        out.set(tepui_builder { context, index, generation });
+        Ok(())
+    }
+}
+
+enum Start {
+    Empty(u32),
+    From(tepui_module),
+}
+
+impl tepui_builder {
+    /// # Safety
+    /// Its context is null or live.
+    unsafe fn call(self, work: impl FnOnce(&mut State, (u32, u32)) -> Result) -> tepui_status {
+        // SAFETY: the caller answers for it.
+        let status = unsafe { call(self.context, |state| work(state, (self.index, self.generation))) };
+        if self.context.is_null() { TEPUI_ERROR_HANDLE } else { status }
+    }
+
+    /// Does the work of a `tepui_build_*` call, unless an earlier one has failed.
+    ///
+    /// # Safety
+    /// Its context is null or live.
+    pub(crate) unsafe fn build(self, work: impl FnOnce(&mut Builder<'static>) -> Result<u32>) -> u32 {
+        let mut number = TEPUI_NONE;
+        let work = |state: &mut State, key| {
+            let Building { builder, status } = state.builders.get_mut(key)?;
+            *status =
+                status.and_then(|()| work(builder)).and_then(|made| Ok(builder.status().map(|()| number = made)?));
+            *status
+        };
+        // SAFETY: the caller answers for it.
+        unsafe { self.call(work) };
+        number
+    }
+
+    /// As `build`, for a call that gives no number.
+    ///
+    /// # Safety
+    /// Its context is null or live.
+    pub(crate) unsafe fn act(self, work: impl FnOnce(&mut Builder<'static>) -> Result) {
+        // SAFETY: the caller answers for it.
+        unsafe { self.build(|builder| work(builder).map(|()| 0)) };
+    }
+}
+
+/// What a new module is like.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct tepui_builder_options {
+    /// `sizeof(tepui_builder_options)`.
+    pub size: usize,
+    /// As in SPIR-V's header. The default is 0x10300, which is 1.3.
+    pub spirv_version: u32,
+    /// Zero.
+    pub reserved: u32,
+}
+
+// SAFETY: it holds only numbers.
+unsafe impl Growable for tepui_builder_options {}
+
+/// Starts an empty module. `options` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_builder_create(
+    context: *mut tepui_context,
+    options: *const tepui_builder_options,
+    builder: *mut tepui_builder,
+) -> tepui_status {
+    // SAFETY: the pointers are as the header says.
+    unsafe {
+        call(context, |state| {
+            let (options, mut version) = (pointers::options(options)?, 0x1_0300);
+            pointers::check_reserved(options.reserved)?;
+            set_unless_zero(&mut version, options.spirv_version);
+            state.add_builder(context, Out::new(builder)?, Start::Empty(version))
+        })
+    }
+}
+
+/// Starts to add to a module. What it has keeps its numbers, so walk it first to find the places.
+///
+/// The builder takes the module, whose handle and analyses go stale, and `tepui_builder_finish` gives a new handle. If
+/// building fails, the module is lost, and so it may be if this call runs out of memory.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_builder_edit(
+    context: *mut tepui_context,
+    module: tepui_module,
+    builder: *mut tepui_builder,
+) -> tepui_status {
+    // SAFETY: the pointers are as the header says.
+    unsafe {
+        call(context, |state| {
+            let out = Out::new(builder)?;
+            state.module_mut(module)?;
+            state.add_builder(context, out, Start::From(module))
+        })
+    }
+}
+
+/// The first error so far, with its message in the context. `tepui_builder_finish` may find more.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_builder_get_status(builder: tepui_builder) -> tepui_status {
+    // SAFETY: the context is null or live.
+    unsafe { builder.call(|state, key| state.builders.get(key)?.status) }
+}
+
+/// Checks what was built, and gives the module. Code that cannot be reached is dropped.
+///
+/// It ends the builder, even if it fails.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_builder_finish(builder: tepui_builder, module: *mut tepui_module) -> tepui_status {
+    // SAFETY: the pointers are as the header says.
+    unsafe {
+        builder.call(|state, key| {
+            let Building { builder, status } = state.builders.take(key)?;
+            status?;
+            state.add_module(Out::new(module)?, || builder.finish())
+        })
+    }
+}
+
+/// Ends a builder, and frees the module that it holds.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_builder_destroy(builder: tepui_builder) -> tepui_status {
+    // SAFETY: the context is null or live.
+    unsafe { builder.call(|state, key| state.builders.remove(key)) }
+}
+
+/// Before an instruction.
+pub const TEPUI_CURSOR_BEFORE: u32 = 1;
+/// After an instruction. After a phi or a parameter is the start of its block.
+pub const TEPUI_CURSOR_AFTER: u32 = 2;
+/// At the start of a block, after its phis. A function's first block is 0.
+pub const TEPUI_CURSOR_START: u32 = 3;
+/// At the end of a block, but before its terminator if it has one.
+pub const TEPUI_CURSOR_END: u32 = 4;
+
+/// Moves the cursor to `place`, a `TEPUI_CURSOR_` constant, at an instruction or a block of `function`.
+///
+/// A function gets its body, with an empty block 0, when the cursor first enters it. New instructions take the source
+/// line of the one that they go before.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_build_set_cursor(builder: tepui_builder, function: u32, place: u32, subject: u32) {
+    let cursor = match place {
+        TEPUI_CURSOR_BEFORE => Ok(Cursor::Before(subject)),
+        TEPUI_CURSOR_AFTER => Ok(Cursor::After(subject)),
+        TEPUI_CURSOR_START => Ok(Cursor::Start(subject)),
+        TEPUI_CURSOR_END => Ok(Cursor::End(subject)),
+        _ => Err(Failure::argument("the place of the cursor is unknown")),
+    };
+    // SAFETY: the context is null or live.
+    unsafe { builder.act(|builder| cursor.map(|cursor| builder.set_cursor(function, cursor))) }
+}
+
+/// The block that the cursor is in. After a jump, that is still the block that the jump ends.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_build_current_block(builder: tepui_builder) -> u32 {
+    // SAFETY: the context is null or live.
+    unsafe { builder.build(|builder| Ok(builder.current_block())) }
+}
