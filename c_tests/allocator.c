@@ -52,7 +52,7 @@ static tepui_context_options kept_by(ledger *books)
 
 static void check_compiles(tepui_context *context, tepui_context *heap)
 {
-    static spirv expected, found;
+    spirv expected, found;
     uint32_t indices;
     OK(tepui_context_reset(context));
     OK(tepui_context_reset(heap));
@@ -64,7 +64,7 @@ static void check_compiles(tepui_context *context, tepui_context *heap)
 /* Spoils each request in turn, of a job that keeps several modules. */
 static void spoil_each_request(tepui_context *heap, bool misaligns, tepui_status expected, const char *message)
 {
-    static spirv out;
+    spirv out;
     for (unsigned spoiled = 1;; spoiled++) {
         ledger books = {.spoiled = spoiled, .misaligns = misaligns};
         tepui_context_options options = kept_by(&books);
@@ -100,7 +100,7 @@ static void any_piece_may_be_misaligned(tepui_context *heap)
 
 static void an_allocator_gives_no_more_than_the_limit(tepui_context *heap)
 {
-    static spirv out;
+    spirv out;
     uint32_t indices;
     OK(compile(heap, &out, &indices));
     size_t peak = tepui_context_peak_memory(heap);
@@ -120,7 +120,7 @@ static void an_allocator_gives_no_more_than_the_limit(tepui_context *heap)
 
 static void a_buffer_is_used_before_the_allocator(tepui_context *heap)
 {
-    static unsigned char buffer[256 << 10];
+    unsigned char buffer[256 << 10];
     for (int is_enough = 0; is_enough < 2; is_enough++) {
         ledger books = {0};
         tepui_context_options options = kept_by(&books);

@@ -99,10 +99,10 @@ static void the_analyses_take_the_builders_numbers(tepui_context *context)
     uint32_t counter, header;
     OK(build_sum(context, &module, &counter, &header));
     CHECK(result_for(context, module, 3) == 12 && result_for(context, module, 100) == 28);
-    OK(tepui_analysis_create(context, module, 0, &analysis));
+    OK(tepui_analysis_create(context, module, 0, NULL, &analysis));
     OK(tepui_analysis_get_loop(context, analysis, 0, &loop));
     CHECK(loop.header == header && loop.trip_kind == TEPUI_TRIPS_EXACT && loop.trip_count == 5);
-    OK(tepui_analysis_get_range(context, analysis, counter, 0, header, &range));
+    OK(tepui_analysis_get_range(context, analysis, counter, 0, header, 0, &range));
     CHECK(range.unsigned_min == 0 && range.unsigned_max == 5);
     OK(tepui_module_run_pass(context, module, "optimize", NULL));
     CHECK(result_for(context, module, 3) == 12);
@@ -118,7 +118,7 @@ static void a_module_in_a_builder_is_out_of_reach(tepui_context *context)
     store_word(&s, 1, first);
     uint32_t end = BARE(s.b, Return);
     OK(tepui_builder_finish(s.b, &stale));
-    OK(tepui_analysis_create(context, stale, 0, &analysis));
+    OK(tepui_analysis_create(context, stale, 0, NULL, &analysis));
 
     OK(tepui_builder_edit(context, stale, &s.b));
     CHECK(tepui_module_run_pass(context, stale, "prepare", NULL) == TEPUI_ERROR_HANDLE);

@@ -29,7 +29,7 @@ static void versions_agree(tepui_context *context)
 
 static void any_buffer_gives_the_same_words_or_out_of_memory(tepui_context *heap)
 {
-    static spirv expected, found;
+    spirv expected, found;
     uint32_t indices;
     OK(compile(heap, &expected, &indices));
     size_t enough = tepui_context_peak_memory(heap) + 1024;
@@ -58,7 +58,7 @@ static void any_buffer_gives_the_same_words_or_out_of_memory(tepui_context *heap
 
 static void the_heap_keeps_to_its_limit(tepui_context *context)
 {
-    static spirv out;
+    spirv out;
     uint32_t indices;
     tepui_context_options options = {.size = sizeof options, .memory_limit = 4000};
     OK(tepui_context_create(&options, &context));
@@ -119,7 +119,7 @@ static void *compile_alone(void *out)
 
 static void threads_share_nothing(tepui_context *context)
 {
-    static spirv expected, found[8];
+    spirv expected, found[8];
     pthread_t threads[8];
     uint32_t indices;
     OK(compile(context, &expected, &indices));

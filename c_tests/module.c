@@ -20,7 +20,7 @@ static void prepare_inlines_and_then_has_nothing_to_do(tepui_context *context)
 
 static void a_short_buffer_is_left_alone(tepui_context *context)
 {
-    static spirv out;
+    spirv out = {{0}, 0};
     tepui_module module = prepared_blur(context, 2);
     size_t needed = 0;
     CHECK(tepui_module_write(context, module, NULL, 0, &needed) == TEPUI_ERROR_SHORT_BUFFER);
@@ -33,7 +33,7 @@ static void a_short_buffer_is_left_alone(tepui_context *context)
 
 static void either_byte_order_gives_the_same_words(tepui_context *context)
 {
-    static spirv swapped, out[2];
+    spirv swapped, out[2];
     const spirv *inputs[] = {&blur, &swapped};
     for (swapped.count = 0; swapped.count < blur.count; swapped.count++) {
         uint32_t word = blur.words[swapped.count];
@@ -44,7 +44,7 @@ static void either_byte_order_gives_the_same_words(tepui_context *context)
         OK(tepui_module_read(context, inputs[i]->words, inputs[i]->count, NULL, &module));
         OK(tepui_module_write(context, module, out[i].words, MOST_WORDS, &out[i].count));
     }
-    CHECK(memcmp(&out[0], &out[1], sizeof *out) == 0);
+    CHECK(same(&out[0], &out[1]));
 }
 
 static void an_entry_point_is_chosen_by_name(tepui_context *context)
@@ -114,7 +114,7 @@ static void null_pointers_are_a_status(tepui_context *context)
 
 static void a_clone_outlives_its_source(tepui_context *context)
 {
-    static spirv expected, found[2];
+    spirv expected, found[2];
     tepui_context *other;
     tepui_module copies[2];
     OK(tepui_context_create(NULL, &other));
@@ -129,7 +129,7 @@ static void a_clone_outlives_its_source(tepui_context *context)
     for (int i = 0; i < 2; i++) {
         OK(tepui_module_write(context, copies[i], found[i].words, MOST_WORDS, &found[i].count));
         OK(tepui_module_destroy(context, copies[i]));
-        CHECK(memcmp(&found[i], &expected, sizeof expected) == 0);
+        CHECK(same(&found[i], &expected));
     }
     CHECK(tepui_module_clone(context, copies[0], NULL, context, &module) == TEPUI_ERROR_HANDLE);
 }

@@ -47,7 +47,7 @@ static void items_have_the_numbers_and_lines_of_the_analyses(tepui_context *cont
     tepui_operand operand = {.size = sizeof operand};
     tepui_item item = {.size = sizeof item};
     uint32_t function = main_of(context, module);
-    OK(tepui_analysis_create(context, module, 0, &analysis));
+    OK(tepui_analysis_create(context, module, 0, NULL, &analysis));
     OK(tepui_analysis_get_loop(context, analysis, 0, &loop));
     OK(tepui_module_get_item(context, module, function, first_of_kind(context, module, function, TEPUI_EVENT_LOOP), &item));
     CHECK(item.opcode == SpvOpLoopMerge && item.block == loop.header);

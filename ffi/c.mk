@@ -2,7 +2,7 @@
 #
 # make lib       build/libtepui.a and build/libtepui.so
 # make demo      run examples/analyze.c on the bundled shader; needs only Rust and a C compiler
-# make c-tests   the C tests, against both libraries and under valgrind
+# make c-tests   the C tests, against both libraries, under valgrind and on eight threads
 # make abi       rewrite include/tepui.abi from the header; `make abi-tests` fails if they differ
 
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
@@ -51,7 +51,8 @@ c-tests: tools build/analyze build/build
 	$(CC) $(C_FLAGS) -pthread c_tests/*.c -Lbuild -ltepui -Wl,-rpath,'$$ORIGIN' -o build/c-tests-shared
 	$(NM) -u build/c-tests-shared | grep -o 'tepui_[a-z0-9_]*' | sort | diff build/exports -
 	valgrind -q --error-exitcode=1 --leak-check=full build/c-tests-static
-	build/c-tests-shared
+	@! grep -n '^ *static [^(]*[;=]' c_tests/* | grep -v 'static const' || ! echo 'threads would share these'
+	build/c-tests-shared 8
 	build/analyze examples/blur.spv | diff examples/blur.txt -
 	build/build build/sum.spv && spirv-val --target-env vulkan1.1 build/sum.spv
 
