@@ -2,11 +2,17 @@
 
 use core::ops::{Index, IndexMut, Range};
 
-use super::{Lane, Ssa};
+use super::{Definition, Lane, Ssa};
 use crate::error::{Result, require};
 use crate::mem::{Region, Vec};
 
 const NO_SUCH_LANE: &str = "an operand is no lane of the function";
+
+/// `Ssa::define` is large and inlined for the sake of ranges. The other analyses share this one copy.
+#[inline(never)]
+pub(super) fn define(ssa: &impl Ssa, lane: Lane) -> Definition {
+    ssa.define(lane)
+}
 
 /// The lanes of one value are next to each other. It grows with the function, and is emptied in constant time.
 pub(super) struct LaneTable<'a, T> {

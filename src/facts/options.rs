@@ -169,6 +169,10 @@ fn path_to(globals: &Globals, function: &Function, mut value: Value) -> Option<(
         let Some(node) = function.nodes.get(value) else {
             return (is_loaded && globals.opcode(value) == opcode::VARIABLE).then_some((value, path));
         };
+        if function.opaque_opcode(value) == opcode::COPY_LOGICAL {
+            value = *function.operands(value).get(1)?;
+            continue;
+        }
         let (&source, indices) = function.list(node.operands()).split_first()?;
         let constant = |index| globals.bits(index).and_then(|bits| u32::try_from(bits).ok());
         match node.op {

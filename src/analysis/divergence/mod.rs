@@ -11,7 +11,7 @@
 mod extents;
 mod splits;
 
-use super::lanes::LaneTable;
+use super::lanes::{LaneTable, define};
 use super::{Choice, Control, Definition, Lane, Spread, Ssa, Term};
 use crate::error::{Result, require};
 use crate::graph::{Block, Loop, Predecessor};
@@ -202,7 +202,7 @@ impl<S: Ssa> Search<'_, '_, '_, S> {
             Spread::Uniform(_) => Ok(()),
             Spread::LikeSources(_) => ssa.sources(lane, |term| self.depend_on_use(term, home)),
             Spread::Phi(_) => self.depend_on_edges(lane, home),
-            _ => match ssa.define(lane) {
+            _ => match define(ssa, lane) {
                 Definition::Phi(..) => self.depend_on_edges(lane, home),
                 Definition::Operation { operands, arity, .. } => {
                     operands.iter().take(arity.into()).try_for_each(|&term| self.depend_on_use(term, home))
@@ -293,7 +293,7 @@ impl<S: Ssa> Search<'_, '_, '_, S> {
             let home = match self.ssa.spread(lane) {
                 Spread::Uniform(block) | Spread::LikeSources(block) | Spread::Phi(block) => block,
                 Spread::Divergent => break Slot::Divergent,
-                Spread::ByDefinition => match self.ssa.define(lane) {
+                Spread::ByDefinition => match define(self.ssa, lane) {
                     Definition::Phi(block, _) | Definition::Operation { block, .. } => block,
                     Definition::Unknown(..) | Definition::Bounded(..) => break Slot::Divergent,
                     Definition::Alias(next) => {

@@ -16,20 +16,19 @@ impl FunctionSsa<'_> {
         match node.op {
             Op::Load => self.table_of(node).is_none(),
             Op::Param => node.block == Function::ENTRY,
-            Op::Extract => matches!(self.define_freely(Lane { value: value.0, component: 0 }), Definition::Unknown(..)),
+            Op::Extract => {
+                matches!(self.without_bounds(Lane { value: value.0, component: 0 }), Definition::Unknown(..))
+            }
             op => matches!(op, Op::Call | Op::Opaque),
         }
     }
 
     /// Narrows a component of an input. A bound that `holds_everywhere` on a built-in goes for all its loads.
-    pub fn bound(&mut self, mut lane: Lane, range: Range, holds_everywhere: bool) -> Result {
-        if let Definition::Alias(Term::Lane(built_in)) = self.define_freely(lane)
-            && holds_everywhere
-        {
-            lane = built_in;
-        }
+    pub fn bound(&mut self, lane: Lane, range: Range, holds_everywhere: bool) -> Result {
+        let source = self.built_in_source(lane).unwrap_or(lane);
+        let lane = if holds_everywhere { source } else { lane };
         let (key, region) = ([lane.value, lane.component.into()], self.module.arena.scratch());
-        let before = self.bounds.as_ref().and_then(|bounds| bounds.get(key)).or_else(|| self.own_bounds(lane));
+        let before = self.bounds.as_ref().and_then(|bounds| bounds.get(key)).or_else(|| self.own_bounds(source));
         let both = match (before, range) {
             (Some(Range::Int(before)), Range::Int(range)) => before.meet(&range).map(Range::Int),
             (Some(Range::Float(before)), Range::Float(range)) => {
@@ -42,12 +41,25 @@ impl FunctionSsa<'_> {
         self.bounds.get_or_insert_with(|| Map::new(region)).insert(key, both)
     }
 
+    /// One copy of `define_freely` for all that is off the main job's path.
+    #[inline(never)]
+    fn without_bounds(&self, lane: Lane) -> Definition {
+        self.define_freely(lane)
+    }
+
+    /// The built-in's own lane, if an input is a load of one.
+    fn built_in_source(&self, lane: Lane) -> Option<Lane> {
+        match self.without_bounds(lane) {
+            Definition::Alias(Term::Lane(source))
+            | Definition::Operation { operands: [Term::Lane(source), ..], .. } => {
+                Some(source).filter(|source| source.value != lane.value)
+            }
+            _ => None,
+        }
+    }
+
     fn own_bounds(&self, lane: Lane) -> Option<Range> {
-        let definition = match self.define_freely(lane) {
-            Definition::Alias(Term::Lane(built_in)) => self.define_freely(built_in),
-            other => other,
-        };
-        if let Definition::Bounded(_, _, range) = definition { Some(range) } else { None }
+        if let Definition::Bounded(_, _, range) = self.without_bounds(lane) { Some(range) } else { None }
     }
 
     pub(super) fn has_bound(&self, value: u32) -> bool {
@@ -59,7 +71,7 @@ impl FunctionSsa<'_> {
     pub(super) fn define_with_bounds(&self, lane: Lane) -> Definition {
         let key = [lane.value, (lane.component % SECOND_LANES).into()];
         let Some(range) = self.bounds.as_ref().and_then(|bounds| bounds.get(key)) else {
-            return self.define_freely(lane);
+            return self.without_bounds(lane);
         };
         let Some(node) = self.function.nodes.get(Value(lane.value)) else {
             return Definition::Bounded(Function::ENTRY, self.built_in_type(lane), range);
@@ -69,7 +81,7 @@ impl FunctionSsa<'_> {
                 self.moved(node, shape.scalar, sibling(lane, lane.component + SECOND_LANES))
             }
             Some(shape) => Definition::Bounded(node.block, shape.scalar, range),
-            None => self.define_freely(lane),
+            None => self.without_bounds(lane),
         }
     }
 }

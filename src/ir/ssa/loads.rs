@@ -5,7 +5,7 @@ use super::composites::{IF_IN_BOUNDS, IS_IN_BOUNDS};
 use crate::analysis::{Definition, Lane, Range, Term};
 use crate::graph::Block;
 use crate::ir::{Flags, Function, Node, Value};
-use crate::op::spv::{decoration, opcode, storage};
+use crate::op::spv::{decoration, memory_access, opcode, storage};
 use crate::op::{Op, Scalar};
 
 /// A table is read again for each load from it, so a longer one says nothing.
@@ -73,6 +73,13 @@ impl<'m> FunctionSsa<'m> {
         (dynamic.next().is_none() && self.is_read_only(variable, *indices.first()?)?).then_some(block)
     }
 
+    /// Whether a load reads memory that nothing writes, whatever its address and whatever else is volatile.
+    pub(super) fn reads_constant_memory(&self, load: &Node) -> bool {
+        let ((variable, indices), operands) = (self.source_of(load), self.function.list(load.operands()));
+        operands.get(1).is_none_or(|&mask| self.globals.word(mask) & memory_access::VOLATILE == 0)
+            && indices.first().and_then(|&member| self.is_read_only(variable, member)) == Some(true)
+    }
+
     /// Whether a member of a block variable stays the same. SPIR-V lets only what is `Aliased` be written by another name.
     fn is_read_only(&self, variable: Value, member: Value) -> Option<bool> {
         let (globals, member) = (self.globals, self.globals.bits(member)?);
@@ -90,7 +97,7 @@ impl<'m> FunctionSsa<'m> {
         };
         Some(match globals.storage_class(global.ty)? {
             storage::PUSH_CONSTANT => true,
-            _ if has(decoration::ALIASED) || has(decoration::COHERENT) => false,
+            _ if has(decoration::ALIASED) || has(decoration::COHERENT) || has(decoration::VOLATILE) => false,
             storage::UNIFORM if globals.decoration(block, decoration::BLOCK).is_some() => true,
             storage::UNIFORM | storage::STORAGE_BUFFER => has(decoration::NON_WRITABLE),
             _ => false,
@@ -120,7 +127,7 @@ impl<'m> FunctionSsa<'m> {
         is_small.then(|| Table { elements: self.globals.operands(contents), index, path })
     }
 
-    /// What a variable holds at a load: a kernel's constant, or what has just been stored in a local.
+    /// What a variable holds at a load: a kernel's constant, a local that is never written, or what has just been stored.
     fn contents(&self, variable: Value, load: &Node) -> Option<Value> {
         let (globals, function) = (self.globals, self.function);
         if globals.opcode(variable) == opcode::VARIABLE {
@@ -133,6 +140,10 @@ impl<'m> FunctionSsa<'m> {
                 .filter(|_| is_constant && globals.linkage(variable).is_none());
         } else if function.op(variable) != Op::Variable {
             return None;
+        } else if let &[_, initializer] = function.operands(variable)
+            && globals.decoration(function[variable].notes, decoration::NON_WRITABLE).is_some()
+        {
+            return Some(initializer);
         }
         let mut earlier = load.previous();
         for _ in 0..MOST_DISTANCE {

@@ -1,7 +1,7 @@
 //! Which instructions give all the invocations of a subgroup the same result. What is not listed here is divergent.
 
 use super::FunctionSsa;
-use crate::analysis::{Definition, Lane, Spread, Ssa, Term};
+use crate::analysis::{Definition, Lane, Spread, Term};
 use crate::error::Result;
 use crate::ir::{Flags, Function, GlobalFlags, Node, Value};
 use crate::op::spv::{built_in, capability, decoration, execution_model, opcode, storage};
@@ -49,7 +49,7 @@ impl<'m> FunctionSsa<'m> {
 
     fn is_spelled_out(&self, node: &Node, lane: Lane) -> bool {
         self.globals.shape(node.ty).is_some()
-            && matches!(self.define(lane), Definition::Alias(_) | Definition::Operation { .. })
+            && matches!(self.define_with_bounds(lane), Definition::Alias(_) | Definition::Operation { .. })
     }
 
     /// A global that is no scalar or vector, which only divergence asks about. It is one lane.
@@ -88,8 +88,8 @@ impl<'m> FunctionSsa<'m> {
     fn reads_shared_memory(&self, load: &Node, pointer: Value) -> bool {
         match self.globals.storage_class(self.function.type_of(self.globals, pointer)) {
             Some(storage::PUSH_CONSTANT | storage::UNIFORM_CONSTANT) => true,
-            _ if self.may_regroup() => self.block_fixing_load(load).is_some(),
-            class => class.is_some_and(is_shared) && load.flags.contains(Flags::REMOVABLE),
+            Some(class) if is_shared(class) && load.flags.contains(Flags::REMOVABLE) && !self.may_regroup() => true,
+            _ => self.reads_constant_memory(load),
         }
     }
 
