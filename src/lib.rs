@@ -68,8 +68,8 @@ pub use analysis::{Fit, LoopExit, MultiplyFacts, Stepping, Trips};
 pub use builder::{Builder, Cursor};
 pub use error::{Error, ErrorKind, Place, Result};
 pub use facts::{
-    AnalysisOptions, Bound, Facts, IndexFacts, InductionVariable, Input, LoopFacts, Sign, Signedness, SourceLine, Use,
-    ValueRange,
+    AnalysisOptions, Bound, DefinedValue, Facts, IndexFacts, InductionVariable, Input, LoopFacts, Sign, Signedness,
+    SourceLine, Use, ValueRange,
 };
 #[cfg(feature = "interp")]
 pub use interp::{Buffer, RunError, RunOptions};

@@ -36,16 +36,19 @@ pub struct Options {
 
 fn parse_specialization(text: &str) -> Result<(u32, Number)> {
     let (id, value) = text.split_once('=').context("expected ID=VALUE")?;
-    let value = match (value, value.strip_prefix("0x")) {
-        ("true" | "false", _) => Number::Integer((value == "true").into()),
+    Ok((id.parse().context("the id is no number")?, parse_number(value)?))
+}
+
+pub fn parse_number(text: &str) -> Result<Number> {
+    Ok(match (text, text.strip_prefix("0x")) {
+        ("true" | "false", _) => Number::Integer((text == "true").into()),
         (_, Some(digits)) => Number::Integer(i128::from_str_radix(digits, 16)?),
-        _ => value
+        _ => text
             .parse()
             .map(Number::Integer)
-            .or_else(|_| value.parse().map(Number::Float))
+            .or_else(|_| text.parse().map(Number::Float))
             .context("the value is no number")?,
-    };
-    Ok((id.parse().context("the id is no number")?, value))
+    })
 }
 
 pub fn pass_parser() -> impl TypedValueParser<Value = Pass> {

@@ -2,12 +2,14 @@
 
 mod analyze;
 mod bench;
+mod bounds;
 mod input;
 mod opt;
 mod output;
 mod passes;
 mod run;
 mod target;
+mod values;
 
 use std::process::ExitCode;
 

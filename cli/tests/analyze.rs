@@ -156,8 +156,8 @@ while (dst[0] != 0u)
 #[test]
 fn the_report_for_people_names_variables_and_lines() {
     let expected = "function main
-  test.comp:12: loop: exactly 9 trips
-  test.comp:14: loop: no bound, so it may never end
+  test.comp:12: uniform loop: exactly 9 trips
+  test.comp:14: uniform loop: no bound, so it may never end
   test.comp:13: index into a may be out of bounds: length 8, index 0 to 8
   test.comp:15: index into v may be out of bounds: length 4, index anything
   loops bounded: 1 of 2; dynamic indices in bounds: 1 of 3

@@ -2,6 +2,8 @@
 
 mod divergence;
 mod indices;
+#[cfg(feature = "text")]
+mod listing;
 mod loops;
 mod multiplies;
 mod options;
@@ -9,6 +11,7 @@ mod questions;
 mod range;
 #[allow(missing_docs, reason = "it is public only for `internal`")]
 mod subject;
+mod values;
 
 pub use indices::IndexFacts;
 pub use loops::{InductionVariable, LoopFacts};
@@ -16,6 +19,7 @@ pub use options::{AnalysisOptions, Bound, Input};
 pub use questions::{Sign, Signedness};
 pub use range::ValueRange;
 pub use subject::{Component, HostFacts, Subject};
+pub use values::DefinedValue;
 
 use crate::analysis::{Analysis, Term};
 use crate::error::{Error, Place, Result};

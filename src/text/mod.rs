@@ -11,6 +11,8 @@ mod print_function;
 mod print_operands;
 mod spelling;
 
+pub(crate) use print::{Line, Listing, UNWRITTEN};
+
 use crate::error::{Error, Result};
 use crate::op::spv::opcode;
 use crate::op::{Enumeration, Grammar, Op, Slot, Slots};

@@ -9,7 +9,7 @@ use super::spelling::{self, Spelling};
 use super::{VERSION, slots_after};
 use crate::error::{Error, Result};
 use crate::graph::Block;
-use crate::ir::{Directive, GlobalFlags, Globals, Module, Note, NoteData, Section, Type, Value};
+use crate::ir::{Directive, Function, FunctionId, GlobalFlags, Globals, Module, Note, NoteData, Section, Type, Value};
 use crate::mem::{Table, Vec};
 use crate::op::Grammar;
 use crate::op::spv::opcode;
@@ -27,12 +27,46 @@ const SECTIONS: [Section; 7] = [
 /// How much of a name in the source goes into a name in the text.
 const LONGEST_STEM: usize = 32;
 
+pub(crate) const UNWRITTEN: Error = Error::argument("the text could not be written out");
+
+/// What a line of a function's body is about.
+#[derive(Clone, Copy)]
+pub(crate) enum Line {
+    Label(Block),
+    /// An instruction or a parameter.
+    Value(Value),
+}
+
+/// Takes the text, and may end lines with comments.
+pub(crate) trait Listing: fmt::Write {
+    /// If so, each parameter gets a line for its own.
+    const HAS_COMMENTS: bool = false;
+
+    fn comment(&mut self, _: FunctionId, _: Line) -> Result {
+        Ok(())
+    }
+}
+
+struct Plain<W>(W);
+
+impl<W: fmt::Write> fmt::Write for Plain<W> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.0.write_str(text)
+    }
+}
+
+impl<W: fmt::Write> Listing for Plain<W> {}
+
 impl Module<'_> {
     /// Prints the module as text IR, which [`Module::parse`] reads back. The same module gives the same text.
     ///
     /// Unlike [`Module::write_spirv`], it takes a shader that is not structured. If `out` fails, that is an
     /// error of the kind [`Argument`](crate::ErrorKind::Argument), and the module is unharmed.
     pub fn print(&self, out: &mut impl fmt::Write) -> Result {
+        self.print_listing(&mut Plain(out))
+    }
+
+    pub(crate) fn print_listing(&self, out: &mut impl Listing) -> Result {
         self.check_usable()?;
         let (scratch, globals, declarations) =
             (self.arena.scratch(), &self.globals, self.declarations(self.arena.scratch())?);
@@ -99,13 +133,20 @@ pub(super) struct Printer<'m, W> {
     pub notes: Vec<'m, NoteData>,
 }
 
-impl<W: fmt::Write> Printer<'_, W> {
+impl<W: Listing> Printer<'_, W> {
     /// What `write!` calls.
     pub fn write_fmt(&mut self, text: fmt::Arguments) -> Result {
         if self.is_silent {
             return Ok(());
         }
-        self.out.write_fmt(text).map_err(|_| Error::argument("the text could not be written out"))
+        self.out.write_fmt(text).map_err(|_| UNWRITTEN)
+    }
+
+    pub fn end_line(&mut self, function: &Function, line: Line) -> Result {
+        if let Some(id) = self.globals.function(function.global).filter(|_| !self.is_silent) {
+            self.out.comment(id, line)?;
+        }
+        writeln!(self)
     }
 
     fn print_module(&mut self, declarations: &[Value]) -> Result {

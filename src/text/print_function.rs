@@ -1,8 +1,6 @@
 //! Prints one function, with its values and blocks numbered in layout order.
 
-use core::fmt;
-
-use super::print::{Name, Printer};
+use super::print::{Line, Listing, Name, Printer};
 use super::{control_enumeration, enumeration_at, slots_after, slots_of};
 use crate::error::Result;
 use crate::graph::Block;
@@ -11,7 +9,7 @@ use crate::mem::BitSet;
 use crate::op::spv::opcode;
 use crate::op::{Grammar, Op};
 
-impl<W: fmt::Write> Printer<'_, W> {
+impl<W: Listing> Printer<'_, W> {
     pub fn print_function(&mut self, function: &Function) -> Result {
         self.name_locals(function)?;
         let (global, name) = (&self.globals[function.global], self.global_names[function.global.payload()]);
@@ -115,7 +113,12 @@ impl<W: fmt::Write> Printer<'_, W> {
             }
         }
         self.notes(data.notes)?;
-        writeln!(self)?;
+        self.end_line(function, Line::Label(block))?;
+        for &param in function.params(block).iter().filter(|_| W::HAS_COMMENTS) {
+            write!(self, "    ; ")?;
+            self.value(param)?;
+            self.end_line(function, Line::Value(param))?;
+        }
         function.instructions(block).try_for_each(|value| self.instruction(function, value))
     }
 
@@ -138,7 +141,7 @@ impl<W: fmt::Write> Printer<'_, W> {
             }
         }
         self.attributes(node)?;
-        writeln!(self)
+        self.end_line(function, Line::Value(value))
     }
 
     fn terminator(&mut self, function: &Function, value: Value) -> Result {

@@ -1,9 +1,7 @@
 //! Prints operands, the types and constants that are written in place, and attributes.
 
-use core::fmt;
-
 use super::number::Spelled;
-use super::print::Printer;
+use super::print::{Listing, Printer};
 use super::spelling::MOST_SUFFIXES;
 use super::{NOTES, enumeration_at, slots_after};
 use crate::error::{Error, Result};
@@ -11,7 +9,7 @@ use crate::ir::{Location, Note, Type, Value};
 use crate::op::spv::opcode;
 use crate::op::{Enumeration, Grammar, Kind, Scalar, Slot, Slots};
 
-impl<W: fmt::Write> Printer<'_, W> {
+impl<W: Listing> Printer<'_, W> {
     /// Prints a space before each. Commas, if wanted, stop at the first enumerant.
     pub fn operands(&mut self, mut slots: Slots, operands: &[Value], mut has_commas: bool) -> Result {
         let globals = self.globals;
