@@ -38,6 +38,9 @@ pub struct Run {
     /// Fail if a branch, an address or a buffer depends on an undefined value, which is otherwise zero
     #[arg(long)]
     strict: bool,
+    /// Fail if the run contradicts what the analyses say of the module as it is, which is a fault in Tepui
+    #[arg(long)]
+    check_facts: bool,
 }
 
 #[derive(Clone)]
@@ -68,6 +71,7 @@ impl Run {
         let (input, mut push_constants) = (Input::load(&self.module)?, self.push_constants.clone());
         let mut how = RunOptions::default();
         (how.subgroup_size, how.step_limit, how.is_strict) = (self.subgroup_size, self.step_limit, self.strict);
+        how.checks_facts = self.check_facts;
         let buffers = buffers.iter_mut().map(|((set, binding), Words(words))| Buffer::new(*set, *binding, words));
         let buffers = buffers.chain(push_constants.as_mut().map(|Words(words)| Buffer::push_constants(words)));
         options.with_arena(|arena| {

@@ -5,6 +5,7 @@
 //! who made it have returned. That is maximal reconvergence.
 
 use super::machine::{Cell, Instruction, Lanes, Machine, UNKNOWN};
+use super::oracle::Oracle;
 use super::order::rank_edges;
 use super::{math, memory, subgroup};
 use crate::error::{Error, Result};
@@ -51,10 +52,11 @@ struct Scheduler<'s, 'm, 'w> {
     targets: Vec<'m, (u32, Block)>,
     /// The arguments of an edge, which are all read before any parameter is written.
     arguments: Vec<'m, Cell>,
+    oracle: Option<Oracle<'m>>,
 }
 
-impl Machine<'_, '_> {
-    pub fn run(&mut self) -> Result {
+impl<'m> Machine<'m, '_> {
+    pub fn run(&mut self, oracle: Option<Oracle<'m>>) -> Result {
         let (module, entry, scratch) = (self.module, self.function_id, self.module.arena.scratch());
         if !self.function.has_body() || !self.function.params(Function::ENTRY).is_empty() {
             return Err(Error::unsupported("the interpreter needs an entry point with a body and no parameters"));
@@ -72,7 +74,7 @@ impl Machine<'_, '_> {
             ranks.add(if function.has_body() { rank_edges(function, scratch)? } else { Table::new(scratch) })?;
         }
         let targets = Vec::filled(scratch, self.invocations, (0, Block::NONE))?;
-        let mut scheduler = Scheduler { machine: self, ranks, targets, arguments: Vec::new(scratch) };
+        let mut scheduler = Scheduler { machine: self, ranks, targets, arguments: Vec::new(scratch), oracle };
         while scheduler.run_round(&mut subgroups)? {}
         Ok(())
     }
@@ -141,7 +143,7 @@ impl Scheduler<'_, '_, '_> {
             let (machine, result) = (&mut *self.machine, subgroup.next);
             let function = machine.function;
             let Some(node) = function.nodes.get(result) else {
-                if self.resume(subgroup) {
+                if self.resume(subgroup)? {
                     continue;
                 }
                 return Ok(None);
@@ -149,6 +151,9 @@ impl Scheduler<'_, '_, '_> {
             let operands = &function.operands(result)[usize::from(node.op == Op::Opaque)..];
             let instruction = Instruction { result, ty: node.ty, operands };
             (machine.current, subgroup.next) = (result, node.next());
+            if let Some(oracle) = &mut self.oracle {
+                oracle.before(machine, result, subgroup.active)?;
+            }
             machine.select_lane(subgroup.active.0.trailing_zeros() as usize);
             machine.spend(subgroup.active.0.count_ones() as usize * (1 + operands.len()))?;
             match node.op {
@@ -165,13 +170,16 @@ impl Scheduler<'_, '_, '_> {
                         return if subgroup.active == all { Ok(Some(result)) } else { Err(STRANDED) };
                     }
                 }
-                op => machine.execute(op, instruction, subgroup.active)?,
+                op => {
+                    machine.execute(op, instruction, subgroup.active)?;
+                    self.oracle.as_mut().map_or(Ok(()), |oracle| oracle.after(machine, result, subgroup.active))?;
+                }
             }
         }
     }
 
     /// Chooses who goes on after the end of a block. False if nobody is left.
-    fn resume(&mut self, subgroup: &mut Subgroup) -> bool {
+    fn resume(&mut self, subgroup: &mut Subgroup) -> Result<bool> {
         let machine = &mut *self.machine;
         let targets = &self.targets[machine.invocation & !(machine.subgroup_size() - 1)..];
         while let Some(frame) = &mut subgroup.frames[subgroup.function] {
@@ -180,7 +188,7 @@ impl Scheduler<'_, '_, '_> {
                 subgroup.active = Lanes(chosen.fold(0, |lanes, lane| lanes | 1 << lane));
                 frame.waiting.0 &= !subgroup.active.0;
                 subgroup.next = machine.function[least.1].first;
-                return true;
+                return Ok(true);
             }
             let Frame { caller, call, entered, .. } = *frame;
             subgroup.frames[subgroup.function] = None;
@@ -188,11 +196,12 @@ impl Scheduler<'_, '_, '_> {
             machine.enter(caller);
             (subgroup.function, subgroup.active) = (caller, Lanes(entered.0 & !subgroup.killed.0));
             if subgroup.active.0 != 0 {
-                subgroup.next = machine.function[call].next();
-                return true;
+                (machine.current, subgroup.next) = (call, machine.function[call].next());
+                self.oracle.as_mut().map_or(Ok(()), |oracle| oracle.after(machine, call, subgroup.active))?;
+                return Ok(true);
             }
         }
-        false
+        Ok(false)
     }
 
     fn call(&mut self, subgroup: &mut Subgroup, instruction: Instruction) -> Result {
@@ -227,7 +236,7 @@ impl Scheduler<'_, '_, '_> {
 
     fn branch(&mut self, subgroup: &mut Subgroup, op: Op, instruction: Instruction) -> Result {
         let function = self.machine.function;
-        let edges = function[function[instruction.result].block].edges;
+        let (edges, mut first) = (function[function[instruction.result].block].edges, None);
         for lane in subgroup.active.each() {
             self.machine.select_lane(lane);
             let machine = &*self.machine;
@@ -241,7 +250,11 @@ impl Scheduler<'_, '_, '_> {
                 }
                 _ => 0,
             };
-            self.take(Edge::new(edges.start as usize + taken))?;
+            let edge = Edge::new(edges.start as usize + taken);
+            if let Some(oracle) = &mut self.oracle {
+                oracle.on_edge(machine, edge, *first.get_or_insert(edge))?;
+            }
+            self.take(edge)?;
         }
         if let Some(frame) = &mut subgroup.frames[subgroup.function] {
             frame.waiting.0 |= subgroup.active.0;

@@ -13,6 +13,7 @@ mod layout;
 mod machine;
 mod math;
 mod memory;
+mod oracle;
 mod order;
 mod setup;
 mod subgroup;
@@ -24,6 +25,7 @@ use crate::ir::{Module, Value};
 use crate::op::spv::opcode;
 use crate::op::{Grammar, Op};
 use machine::Machine;
+use oracle::Oracle;
 
 /// Words that the caller lends to a shader, which reads and writes them in place.
 #[derive(Debug)]
@@ -56,11 +58,23 @@ pub struct RunOptions {
     /// Whether it is an error that a branch, an address or a buffer depends on an undefined value. By default
     /// such a value is zero.
     pub is_strict: bool,
+    /// Whether the run is checked against [`Module::facts`]: each value's range, each loop's count, and all that is
+    /// called uniform. A mismatch is a fault in Tepui, and an error of the kind `Internal`.
+    pub checks_facts: bool,
+    /// For testing `Facts::bits_used`, and no part of the API. The facts do not hold in such a run.
+    #[doc(hidden)]
+    pub flips_unused_bits: bool,
 }
 
 impl Default for RunOptions {
     fn default() -> Self {
-        Self { subgroup_size: 8, step_limit: 500_000_000, is_strict: false }
+        Self {
+            subgroup_size: 8,
+            step_limit: 500_000_000,
+            is_strict: false,
+            checks_facts: false,
+            flips_unused_bits: false,
+        }
     }
 }
 
@@ -89,7 +103,9 @@ impl Module<'_> {
         options: &RunOptions,
     ) -> Result<(), RunError<'_>> {
         let mut machine = Machine::new(self, buffers, options).map_err(|error| RunError { error, site: None })?;
-        machine.run().map_err(|error| machine.explain(error))
+        let oracle =
+            (options.checks_facts || options.flips_unused_bits).then(|| Oracle::new(self, machine.invocations));
+        oracle.transpose().and_then(|oracle| machine.run(oracle)).map_err(|error| machine.explain(error))
     }
 }
 

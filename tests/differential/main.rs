@@ -63,6 +63,28 @@ fn narrowing_keeps_the_meaning_at_the_edges_of_32_bits() {
     assert!(seeds.clone().filter(is_narrowed).count() * 2 > seeds.count());
 }
 
+/// The interpreter checks each value and loop against the analyses, and then flips every bit that they call unused.
+#[test]
+fn runs_keep_to_their_facts() {
+    for seed in seeds(2 << 32, 100) {
+        let (program, arena) = (generate(seed, &BTreeSet::new()), Arena::on_heap());
+        let mut module = read(&arena, &program.words).unwrap();
+        for pass in [Pass::VariablesToSsa, Pass::Prepare, Pass::Optimize] {
+            module.run(pass).unwrap();
+            let [checked, flipped] = [false, true].map(|flips| {
+                let mut options = RunOptions::default();
+                (options.checks_facts, options.flips_unused_bits) = (!flips, flips);
+                outputs_with(&module, seed, RUNS, options)
+            });
+            if checked.is_err() || checked != flipped {
+                let mut listing = String::new();
+                module.print_facts(&mut listing, &Default::default()).unwrap();
+                panic!("seed {seed}, after {}: {checked:?}, and flipped: {flipped:?}\n{listing}", pass.name());
+            }
+        }
+    }
+}
+
 /// Programs whose output were always the same would let any pass through.
 #[test]
 fn outputs_depend_on_the_input_and_the_invocation() {
@@ -203,7 +225,11 @@ fn inputs(seed: u64) -> [[u32; INPUT_WORDS as usize]; RUNS] {
 
 /// Those of the first `runs` inputs.
 fn outputs(module: &Module, seed: u64, runs: usize) -> Result<Vec<Output>, String> {
-    let (mut outputs, mut options) = (vec![Output::default(); runs], RunOptions::default());
+    outputs_with(module, seed, runs, RunOptions::default())
+}
+
+fn outputs_with(module: &Module, seed: u64, runs: usize, mut options: RunOptions) -> Result<Vec<Output>, String> {
+    let mut outputs = vec![Output::default(); runs];
     options.is_strict = true;
     for (mut input, output) in inputs(seed).into_iter().zip(&mut outputs) {
         let buffers = [Buffer::new(0, 0, &mut input), Buffer::new(0, 1, output)];

@@ -116,6 +116,7 @@ impl Generator {
         let Some(item) = self.find(|_| true).filter(|_| self.body.current.is_some()) else { return };
         if self.style == Style::Compute && self.choices.one_in(3) {
             let word = self.communicate(self.body.lane);
+            self.define(word, WORD);
             return self.observe(word, WORD);
         }
         let value = if item.class.is_some() { self.emit(Op::Load, item.ty, &[item.id]) } else { item.id };

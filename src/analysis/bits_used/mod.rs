@@ -8,8 +8,10 @@
 //! never read again for it. A lane changes at most 64 times, which makes the time linear.
 
 mod rules;
+#[cfg(test)]
+mod tests;
 
-use super::lanes::LaneTable;
+use super::lanes::{LaneTable, define};
 use super::{Definition, Lane, Ssa, Term, User, Users};
 use crate::error::{Result, require};
 use crate::graph::Flow;
@@ -111,7 +113,7 @@ impl<'a> BitsUsed<'a> {
                     Term::Lane(it) if it.value == value => 1u32.checked_shl(it.component.into()).unwrap_or(0),
                     _ => 0,
                 };
-                match ssa.define(lane) {
+                match define(ssa, lane) {
                     Definition::Alias(term) => lanes |= own(&term),
                     Definition::Operation { operands, .. } => operands.iter().for_each(|term| lanes |= own(term)),
                     Definition::Phi(block, _) => is_opaque |= block == ssa.entry(),
@@ -125,7 +127,7 @@ impl<'a> BitsUsed<'a> {
 
     fn tell_operands(&mut self, ssa: &impl Ssa, flow: &Flow, place: usize) -> Result {
         let (lane, used) = (self.items.lane(place), self.items[place].used);
-        match ssa.define(lane) {
+        match define(ssa, lane) {
             Definition::Alias(term) => self.add(ssa, term, used),
             Definition::Phi(block, _) if used != 0 => {
                 require(block.index() < flow.block_count(), "a value is in no block of the function")?;

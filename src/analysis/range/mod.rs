@@ -68,6 +68,21 @@ impl Range {
         }
     }
 
+    #[cfg(any(test, feature = "interp"))]
+    pub fn contains(&self, value: u64) -> bool {
+        use crate::op::{FloatUnit, Rounding};
+        match self {
+            Self::Empty => false,
+            Self::Undefined => true,
+            Self::Int(range) => range.contains(value),
+            Self::Float(range) if range.format.is_nan(value) => range.may_be_nan,
+            Self::Float(range) => {
+                let is_whole = FloatUnit::new(range.format, Rounding::Up).whole(value, Rounding::Up) == value;
+                (range.low..=range.high).contains(&range.format.rank(value)) && (is_whole || range.may_have_fraction)
+            }
+        }
+    }
+
     /// As a loop's phi takes it. Regrouping is allowed for within an iteration, not across them.
     pub(super) fn ungrouped(self) -> Self {
         self.as_float().map_or(self, |range| Self::Float(range.ungrouped()))

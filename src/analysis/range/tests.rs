@@ -4,26 +4,11 @@ use std::vec;
 use std::vec::Vec;
 
 use super::*;
-use crate::op::{FloatUnit, Op, Rounding, Signature, evaluate, evaluate_rounding};
+use crate::op::{Op, Rounding, Signature, evaluate, evaluate_rounding};
 use crate::testing::{Rng, seeds, typed};
 
 const F32: Scalar = Scalar::float(32);
 const FLOATS: [Scalar; 3] = [Scalar::float(16), F32, Scalar::float(64)];
-
-impl Range {
-    pub(crate) fn contains(&self, value: u64) -> bool {
-        match self {
-            Self::Empty => false,
-            Self::Undefined => true,
-            Self::Int(range) => range.contains(value),
-            Self::Float(range) if range.format.is_nan(value) => range.may_be_nan,
-            Self::Float(range) => {
-                let is_whole = FloatUnit::new(range.format, Rounding::Up).whole(value, Rounding::Up) == value;
-                (range.low..=range.high).contains(&range.format.rank(value)) && (is_whole || range.may_have_fraction)
-            }
-        }
-    }
-}
 
 fn operation(op: Op, precision: Precision, result: Scalar, operand: Scalar) -> Operation {
     Operation { op, precision, result, operand, is_square: false }

@@ -4,6 +4,7 @@ mod loops;
 mod program;
 mod random;
 mod scale;
+mod subgroups;
 
 use core::mem::MaybeUninit;
 use std::vec::Vec;

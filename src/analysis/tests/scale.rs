@@ -9,7 +9,7 @@ use crate::graph::Block;
 use crate::mem::Arena;
 use crate::op::Op;
 
-fn on_small_stack<T: Send>(program: &Program, work: impl FnOnce(&mut Analysis) -> T + Send) -> T {
+pub fn on_small_stack<T: Send>(program: &Program, work: impl FnOnce(&mut Analysis) -> T + Send) -> T {
     let run = || work(&mut Analysis::new(program, Arena::on_heap().scratch()).unwrap());
     std::thread::scope(|scope| {
         std::thread::Builder::new().stack_size(16 << 10).spawn_scoped(scope, run).unwrap().join().unwrap()
