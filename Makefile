@@ -40,7 +40,7 @@ conda:
 rust-tests:
 	cargo test --workspace
 
-shader-tests: tools cli
+shader-tests: tools cli lib
 	tools/check cases tests/cases
 	tools/check cases tests/cases --interpret
 	tools/check shaders tests/shaders
@@ -48,6 +48,7 @@ shader-tests: tools cli
 	tools/check graphs
 	tools/check trips tests/cases
 	tools/check indices tests/cases
+	tools/check host tests/cases
 	tools/check damage tests/cases --seeds 400
 
 lint:
@@ -63,6 +64,7 @@ lint:
 	@tools/install apt gcc libc6-dev libvulkan-dev opencl-c-headers
 	$(CC) -Wall -Wextra -Werror -O1 -c tools/vkrun.c -o /dev/null
 	$(CC) -Wall -Wextra -Werror -O1 -c tools/clrun.c -o /dev/null
+	$(CC) -Wall -Wextra -Werror -O1 -Iinclude -c tools/hostrun.c -o /dev/null
 
 generate: conda
 	SPIRV_GRAMMAR="$(CURDIR)/build/conda/include/spirv/unified1" cargo check --features generate-grammar,generate-header

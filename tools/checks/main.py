@@ -15,6 +15,7 @@ from typing import Any
 from .cases import cases, damage, indices, trips
 from .corpus import corpus, stripped
 from .graphs import graphs, scale
+from .host import host
 from .kernels import kernels
 from .peers import precision, speed
 from .process import Failure
@@ -42,6 +43,7 @@ def main() -> int:
     add(cases, passes=["none", "prepare"], interpret=False)
     add(trips, share=0.9)
     add(indices, share=0.8)
+    add(host)
     add(corpus, passes=["none", "prepare"])
     add(stripped)
     add(shaders, passes=["none", "prepare"], keep="")
