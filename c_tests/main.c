@@ -45,7 +45,7 @@ static const test *const lists[] = {
     interpreter_tests,
     cfg_tests,
     plan_tests,
-    host_tests,
+    host_tests, patch_tests,
     target_tests,
     resolve_map_tests,
     builder_tests,

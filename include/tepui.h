@@ -235,6 +235,36 @@
 #define TEPUI_WRAP_SIGNED_MULTIPLY (1 << 3)
 
 /**
+ * Clamp each index that is not proved to be in bounds, and skip accesses to empty run-time arrays.
+ */
+#define TEPUI_PATCH_CLAMP_INDICES 1
+
+/**
+ * Buffer references, the pointers of kernels, and handles that are made from numbers.
+ */
+#define TEPUI_ALLOW_PHYSICAL_POINTERS 1
+
+/**
+ * Atomics on images.
+ */
+#define TEPUI_ALLOW_TEXEL_POINTERS 2
+
+/**
+ * Arrays of descriptors that have no size.
+ */
+#define TEPUI_ALLOW_DESCRIPTOR_ARRAYS 4
+
+/**
+ * Logical pointers that are stepped, null, undefined, kept in memory, or chosen on the way into a run-time array.
+ */
+#define TEPUI_ALLOW_VARIABLE_POINTERS 8
+
+/**
+ * Any other access or call of unknown extent, such as by untyped pointers or cooperative matrices.
+ */
+#define TEPUI_ALLOW_OTHER 16
+
+/**
  * In place of a block: there is none.
  */
 #define TEPUI_NO_BLOCK 4294967295
@@ -1585,6 +1615,116 @@ typedef struct tepui_operand {
 } tepui_operand;
 
 /**
+ * A value for a specialization constant.
+ */
+typedef struct tepui_specialization {
+  /**
+   * Its `SpecId`. One that the module lacks is ignored, as in Vulkan.
+   */
+  uint32_t id;
+  /**
+   * Zero.
+   */
+  uint32_t reserved;
+  /**
+   * As `VkSpecializationInfo` would give them.
+   */
+  uint64_t bits;
+} tepui_specialization;
+
+/**
+ * Gives the variables of one descriptor another.
+ */
+typedef struct tepui_rebinding {
+  uint32_t set;
+  uint32_t binding;
+  uint32_t new_set;
+  uint32_t new_binding;
+} tepui_rebinding;
+
+/**
+ * What `tepui_patch` does. By default it only freezes the specialization constants, and runs "prepare".
+ */
+typedef struct tepui_patch_options {
+  /**
+   * `sizeof(tepui_patch_options)`.
+   */
+  size_t size;
+  /**
+   * Which part of the module to take. It may be null.
+   */
+  const struct tepui_module_options *part;
+  /**
+   * The other constants get their defaults.
+   */
+  const struct tepui_specialization *specializations;
+  size_t specialization_count;
+  /**
+   * They apply all at once, so two descriptors can change places.
+   */
+  const struct tepui_rebinding *rebindings;
+  size_t rebinding_count;
+  /**
+   * A loop that is not proved to stop within so many trips is left after them. Zero means no bound.
+   */
+  uint32_t loop_bound;
+  /**
+   * The same, with one counter for all such loops of an invocation.
+   */
+  uint32_t fuel;
+  /**
+   * `TEPUI_PATCH_` flags.
+   */
+  uint32_t flags;
+  /**
+   * `TEPUI_ALLOW_` flags: the kinds of access that may stay although they cannot be guarded.
+   */
+  uint32_t allowed;
+} tepui_patch_options;
+
+/**
+ * What `tepui_patch` did. Loops and indices are counted after inlining, and only if guards were asked for.
+ */
+typedef struct tepui_patch_report {
+  /**
+   * `sizeof(tepui_patch_report)`.
+   */
+  size_t size;
+  /**
+   * Variables that got another set or binding.
+   */
+  uint32_t variables_rebound;
+  /**
+   * Loops that got a counter.
+   */
+  uint32_t loops_guarded;
+  /**
+   * Loops that need none.
+   */
+  uint32_t loops_proved;
+  /**
+   * Indices into arrays, matrices and vectors of known length that were clamped.
+   */
+  uint32_t indices_clamped;
+  /**
+   * Those that are no constants, and yet need no clamp.
+   */
+  uint32_t indices_proved;
+  /**
+   * Indices into run-time arrays. All are guarded.
+   */
+  uint32_t run_time_indices_clamped;
+  /**
+   * Instructions that cannot be guarded, and were allowed.
+   */
+  uint32_t accesses_unguarded;
+  /**
+   * Zero.
+   */
+  uint32_t reserved;
+} tepui_patch_report;
+
+/**
  * The control-flow graph of one function of a driver's own IR. Tepui copies what it needs during the call.
  *
  * Blocks are numbered from zero, in any order: renumbering them changes no result but for those numbers. The order
@@ -2151,6 +2291,16 @@ typedef struct tepui_word {
 #define TEPUI_ERROR_INTERNAL 8
 
 /**
+ * The shader has an access that patching cannot guard, of a kind that the caller has not allowed.
+ */
+#define TEPUI_ERROR_UNGUARDED 9
+
+/**
+ * The call would do more work than `tepui_context_set_work_budget` allows.
+ */
+#define TEPUI_ERROR_OUT_OF_WORK 10
+
+/**
  * Nothing is pending.
  */
 #define TEPUI_RESOLVE_NONE 0
@@ -2204,6 +2354,21 @@ size_t tepui_context_peak_memory(const struct tepui_context *context);
  * The bytes that are in use now, without the context itself. Zero for null.
  */
 size_t tepui_context_used_memory(const struct tepui_context *context);
+
+/**
+ * Makes each later call stop with `TEPUI_ERROR_OUT_OF_WORK` before it does more than `units` of work. Zero means no
+ * budget, which a new context has. A module or an analysis is then as after a lack of memory.
+ *
+ * A unit is an entry of a table that a call fills, or an instruction that a pass visits. It does not depend on the
+ * load of the machine. The interpreter's steps have a limit of their own.
+ */
+tepui_status tepui_context_set_work_budget(struct tepui_context *context,
+                                           uint64_t units);
+
+/**
+ * The units of work of the last call with this context that returned a status. Zero for null.
+ */
+uint64_t tepui_context_used_work(const struct tepui_context *context);
 
 /**
  * The cause and the place of the last failure in this context, in English, or "" if there was none.
@@ -2496,6 +2661,25 @@ tepui_status tepui_analysis_get_operand(struct tepui_context *context,
                                         struct tepui_analysis analysis,
                                         uint32_t number,
                                         struct tepui_operand *result);
+
+/**
+ * Patches a shader that is not trusted, and sets `out_count` to the length of the result.
+ *
+ * `words` is SPIR-V of either byte order, and is never changed. `out` must not overlap it, and gets the host's byte
+ * order. If `capacity` words are too few, the call sets only `out_count` and gives `TEPUI_ERROR_SHORT_BUFFER`; `out`
+ * may be null where `capacity` is zero. An access that can be neither guarded nor allowed gives
+ * `TEPUI_ERROR_UNGUARDED`. `options` and `report` may be null. Nothing stays in the context.
+ *
+ * It is no validator. docs/firmware.md says what the guards guarantee.
+ */
+tepui_status tepui_patch(struct tepui_context *context,
+                         const uint32_t *words,
+                         size_t word_count,
+                         const struct tepui_patch_options *options,
+                         uint32_t *out,
+                         size_t capacity,
+                         size_t *out_count,
+                         struct tepui_patch_report *report);
 
 /**
  * Finds the dominator tree and the loop forest, in O(edges log blocks). It keeps no memory.

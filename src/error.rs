@@ -21,6 +21,10 @@ pub enum ErrorKind {
     Argument,
     /// A fault in Tepui.
     Internal,
+    /// The shader has an access that patching cannot guard, of a kind that the caller has not allowed.
+    Unguarded,
+    /// The arena's budget of work is spent.
+    OutOfWork,
 }
 
 /// Where in the input something went wrong.
@@ -63,6 +67,7 @@ pub struct Error {
 
 impl Error {
     pub(crate) const OUT_OF_MEMORY: Self = Self::out_of_memory("out of memory: the arena is too small");
+    pub(crate) const OUT_OF_WORK: Self = Self::new(ErrorKind::OutOfWork, "out of work: the budget is too small");
 
     const fn new(kind: ErrorKind, message: &'static str) -> Self {
         Self { kind, message, number: 0, place: Place::None }
@@ -90,6 +95,10 @@ impl Error {
 
     pub(crate) const fn internal(message: &'static str) -> Self {
         Self::new(ErrorKind::Internal, message)
+    }
+
+    pub(crate) const fn unguarded(message: &'static str) -> Self {
+        Self::new(ErrorKind::Unguarded, message)
     }
 
     /// Gives the number that `{}` stands for in the message.
@@ -124,20 +133,45 @@ pub(crate) fn require(holds: bool, message: &'static str) -> Result {
     if holds { Ok(()) } else { Err(Error::invalid(message)) }
 }
 
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Error {
+    /// Writes what `Display` does, without `core::fmt`, whose indirect calls would defeat a proof of the stack's depth.
+    #[doc(hidden)]
+    pub fn write_to(&self, out: &mut impl fmt::Write) -> fmt::Result {
         match self.place {
             Place::None => {}
-            Place::Word(offset) => write!(f, "word {offset}: ")?,
-            Place::Text { line, column } => write!(f, "line {line}, column {column}: ")?,
-            Place::Function(number) => write!(f, "function {number}: ")?,
-            Place::Call(number) => write!(f, "call {number}: ")?,
-            Place::Value { function, value } => write!(f, "function {function}, value {value}: ")?,
+            Place::Word(offset) => fill_in(out, "word {}: ", offset.into(), 10)?,
+            Place::Text { line, column } => {
+                fill_in(out, "line {}, ", line.into(), 10)?;
+                fill_in(out, "column {}: ", column.into(), 10)?;
+            }
+            Place::Function(number) => fill_in(out, "function {}: ", number.into(), 10)?,
+            Place::Call(number) => fill_in(out, "call {}: ", number.into(), 10)?,
+            Place::Value { function, value } => {
+                fill_in(out, "function {}, ", function.into(), 10)?;
+                fill_in(out, "value {}: ", value.into(), 10)?;
+            }
         }
-        match self.message.split_once("{}") {
-            Some((before, after)) => write!(f, "{before}{}{after}", self.number),
-            None => f.write_str(self.message),
-        }
+        fill_in(out, self.message, self.number.into(), 10)
+    }
+}
+
+/// Writes `text` with `number` in place of its `{}`, if it has one. The radix is from 10 to 36.
+pub fn fill_in(out: &mut impl fmt::Write, text: &str, number: u64, radix: u32) -> fmt::Result {
+    let hole = text.as_bytes().windows(2).position(|pair| pair == b"{}");
+    let Some((before, after)) = hole.and_then(|at| text.get(..at).zip(text.get(at + 2..))) else {
+        return out.write_str(text);
+    };
+    out.write_str(before)?;
+    for place in (0..=number.checked_ilog(radix.into()).unwrap_or(0)).rev() {
+        let digit = number / u64::from(radix).pow(place) % u64::from(radix);
+        out.write_char(char::from_digit(digit as u32, radix).ok_or(fmt::Error)?)?;
+    }
+    out.write_str(after)
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write_to(f)
     }
 }
 

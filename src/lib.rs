@@ -55,6 +55,8 @@ mod pass;
 
 mod facts;
 
+mod patch;
+
 #[cfg(feature = "resolve-map")]
 mod resolve_map;
 
@@ -76,6 +78,7 @@ pub use interp::{Buffer, RunError, RunOptions};
 pub use ir::{Entry, Module};
 pub use mem::Arena;
 pub use pass::{Number, Pass};
+pub use patch::{PatchOptions, PatchReport, Rebinding, Unguarded};
 #[cfg(feature = "resolve-map")]
 pub use resolve_map::{PendingSlice, Resolve, ResolveMap};
 pub use target::Target;
@@ -85,6 +88,7 @@ pub use view::{Event, EventKind, Item, View, Word};
 /// What `tepui-ffi` needs to keep its own tables in an arena. It is no part of the API, and may change.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::error::fill_in;
     pub use crate::facts::{Component, HostFacts, Subject};
     pub use crate::host::*;
     pub use crate::host::{Host, NextUse, tepui_host_source, tepui_host_value};

@@ -30,6 +30,9 @@ pub struct Options {
     /// Work in a fixed buffer of this size, not on the heap
     #[arg(long, global = true, value_name = "BYTES")]
     memory: Option<usize>,
+    /// Stop with an error before doing more than so many units of work
+    #[arg(long, global = true, value_name = "UNITS")]
+    work_budget: Option<u64>,
     #[command(flatten)]
     target: TargetOptions,
 }
@@ -85,6 +88,10 @@ impl Input {
 impl Options {
     /// Calls `work` with a fresh arena of the kind that was asked for.
     pub fn with_arena<T>(&self, work: impl FnOnce(&Arena) -> Result<T>) -> Result<T> {
+        let work = |arena: &Arena| {
+            arena.start_work(self.work_budget);
+            work(arena)
+        };
         let Some(size) = self.memory else { return work(&Arena::on_heap()) };
         let mut buffer: Vec<u8> = Vec::new();
         buffer.try_reserve_exact(size).context("cannot get the buffer that --memory asks for")?;

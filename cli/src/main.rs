@@ -7,6 +7,7 @@ mod input;
 mod opt;
 mod output;
 mod passes;
+mod patch;
 mod run;
 mod target;
 mod values;
@@ -38,6 +39,10 @@ enum Command {
     Analyze(analyze::Analyze),
     #[command(after_help = "Example:\n  tepui run shader.spv --input 0:0=1,2,3 --output 0:1=256")]
     Run(run::Run),
+    #[command(
+        after_help = "Example:\n  tepui patch shader.spv -o safe.spv --clamp-indices --fuel 100000 --rebind 0:1=2:0"
+    )]
+    Patch(patch::Patch),
     #[command(after_help = "Example:\n  tepui bench shader.spv --repeat 20")]
     Bench(bench::Bench),
     /// List the pipelines and passes
@@ -51,6 +56,7 @@ fn main() -> ExitCode {
         Command::Opt(opt) => opt.run(&options),
         Command::Analyze(analyze) => analyze.run(&options),
         Command::Run(run) => run.run(&options),
+        Command::Patch(patch) => patch.run(&options),
         Command::Bench(bench) => bench.run(&options),
         Command::Passes => passes::list(),
     };

@@ -32,6 +32,11 @@ impl Output {
     pub fn save(&self, bytes: &[u8]) -> Result<()> {
         save(&self.output, bytes)
     }
+
+    /// Whether it is standard output, or a device or a pipe, which may be that by another name.
+    pub fn is_stream(&self) -> bool {
+        self.output == Path::new("-") || self.output.metadata().is_ok_and(|metadata| !metadata.is_file())
+    }
 }
 
 pub fn text_of(module: &Module) -> tepui::Result<String> {

@@ -6,6 +6,7 @@ use core::fmt::{self, Write};
 use core::mem::MaybeUninit;
 
 use tepui::internal::Plan;
+use tepui::internal::fill_in;
 use tepui::{Arena, Module};
 
 use crate::allocator::{Allocator, NO_MEMORY};
@@ -40,6 +41,7 @@ pub(crate) struct State {
     /// The last failure, with its subject, which can name the function that it concerns.
     failure: (Failure, tepui_module),
     pub message: Message,
+    work_budget: Option<u64>,
 }
 
 /// How a context gets its memory: from a buffer, from the caller's allocator, from both, or by default from `malloc`.
@@ -167,6 +169,28 @@ pub unsafe extern "C" fn tepui_context_used_memory(context: *const tepui_context
     if context.is_null() { 0 } else { unsafe { (*context).arena.used() } }
 }
 
+/// Makes each later call stop with `TEPUI_ERROR_OUT_OF_WORK` before it does more than `units` of work. Zero means no
+/// budget, which a new context has. A module or an analysis is then as after a lack of memory.
+///
+/// A unit is an entry of a table that a call fills, or an instruction that a pass visits. It does not depend on the
+/// load of the machine. The interpreter's steps have a limit of their own.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_context_set_work_budget(context: *mut tepui_context, units: u64) -> tepui_status {
+    let set = |state: &mut State| {
+        state.work_budget = Some(units).filter(|&units| units != 0);
+        Ok(())
+    };
+    // SAFETY: the context is null or live.
+    unsafe { call(context, set) }
+}
+
+/// The units of work of the last call with this context that returned a status. Zero for null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_context_used_work(context: *const tepui_context) -> u64 {
+    // SAFETY: the context is null or live.
+    if context.is_null() { 0 } else { unsafe { (*context).arena.work() } }
+}
+
 /// The cause and the place of the last failure in this context, in English, or "" if there was none.
 ///
 /// It is never null, and lasts until the next call with the context.
@@ -176,9 +200,11 @@ pub unsafe extern "C" fn tepui_context_message(context: *mut tepui_context) -> *
     let Ok(state) = (unsafe { state_of(context) }) else { return c"the context is null, or is calling back".as_ptr() };
     // Writing fails only where the message is cut short.
     let _ = match (state.failure.0, state.modules.get(state.failure.1.key())) {
-        (Failure::Core(error), Ok(module)) => write!(state.message.cleared(), "{}", module.explain(error)),
-        (Failure::Core(error), _) => write!(state.message.cleared(), "{error}"),
-        (Failure::Value(error, id), _) => write!(state.message.cleared(), "value {id:#x}: {error}"),
+        (Failure::Core(error), Ok(module)) => module.write_explanation(error, state.message.cleared()),
+        (Failure::Core(error), _) => error.write_to(state.message.cleared()),
+        (Failure::Value(error, id), _) => {
+            fill_in(state.message.cleared(), "value 0x{}: ", id, 16).and_then(|()| error.write_to(&mut state.message))
+        }
         (Failure::Call(_, message), _) => state.message.cleared().write_str(message),
         #[cfg(feature = "interp")]
         (Failure::Written(_), _) => Ok(()),
@@ -200,6 +226,7 @@ impl State {
             subject: tepui_module::NONE,
             failure: (Failure::Call(TEPUI_OK, ""), tepui_module::NONE),
             message: Message { bytes: [0; 256], len: 0 },
+            work_budget: None,
         }
     }
 }
@@ -239,6 +266,7 @@ pub(crate) unsafe fn call(context: *mut tepui_context, work: impl FnOnce(&mut St
     // SAFETY: the caller answers for it.
     let done = unsafe { state_of(context) }.and_then(|state| {
         state.subject = tepui_module::NONE;
+        state.arena.start_work(state.work_budget);
         work(state).map_err(|failure| {
             // SAFETY: the context is live, and its allocator is no part of `state`.
             state.failure = (unsafe { &(*context).allocator }.explain(failure), state.subject);

@@ -70,36 +70,43 @@ pub struct tepui_host {
 unsafe impl Growable for tepui_host {}
 
 /// A driver's callbacks, which it has promised will work for as long as the analysis is queried.
+///
+/// None is inlined, so that the proof of the stack can tell their indirect calls from any other.
 pub(crate) struct Callbacks(tepui_host);
 
 // SAFETY, for each call: the driver has promised that, and the pointers are to local variables.
 impl Host for Callbacks {
-    #[inline]
+    #[inline(never)]
     fn describe(&self, value: u64, component: u32, description: &mut tepui_host_value) {
         if let Some(describe) = self.0.describe {
             unsafe { describe(self.0.user, value, component, description) }
         }
     }
 
+    #[inline(never)]
     fn phi_source(&self, phi: u64, component: u32, block: u32, successor: u32) -> Option<tepui_host_source> {
         let mut source = tepui_host_source::default();
         unsafe { self.0.phi_source?(self.0.user, phi, component, block, successor, &mut source) };
         Some(source)
     }
 
+    #[inline(never)]
     fn condition(&self, block: u32) -> Option<tepui_host_source> {
         let mut source = tepui_host_source::default();
         unsafe { self.0.condition?(self.0.user, block, &mut source) }.then_some(source)
     }
 
+    #[inline(never)]
     fn has_cases(&self) -> bool {
         self.0.case_value.is_some()
     }
 
+    #[inline(never)]
     fn case_value(&self, block: u32, successor: u32) -> u64 {
         self.0.case_value.map_or(0, |case_value| unsafe { case_value(self.0.user, block, successor) })
     }
 
+    #[inline(never)]
     fn next_use(&self, value: u64, cursor: &mut u64) -> NextUse {
         let mut by = 0;
         match self.0.next_use.map(|next_use| unsafe { next_use(self.0.user, value, cursor, &mut by) }) {
@@ -109,6 +116,7 @@ impl Host for Callbacks {
         }
     }
 
+    #[inline(never)]
     fn block_cost(&self, block: u32) -> u32 {
         self.0.block_cost.map_or(1, |block_cost| unsafe { block_cost(self.0.user, block) })
     }

@@ -29,6 +29,8 @@ mod divergence;
 
 mod uses;
 
+mod patch;
+
 mod cfg;
 mod dominators;
 mod plan;

@@ -213,16 +213,19 @@ pub unsafe extern "C" fn tepui_module_write(
     // SAFETY: the pointers are as the header says.
     unsafe {
         call(context, |state| {
-            let (module, words, out) =
-                (state.module(module)?, pointers::array_mut(words, capacity)?, Out::new(word_count)?);
-            let needed = module.write_spirv(&mut [])?;
-            out.set(needed);
-            let words = words
-                .get_mut(..needed)
-                .ok_or(Failure::Call(TEPUI_ERROR_SHORT_BUFFER, "the buffer is too short for the module"))?;
-            Ok(module.write_spirv(words).map(|_| ())?)
+            write_whole(state.module(module)?, pointers::array_mut(words, capacity)?, Out::new(word_count)?)
         })
     }
+}
+
+/// Leaves `words` alone unless all of the module fits.
+pub(crate) fn write_whole(module: &Module, words: &mut [u32], word_count: Out<usize>) -> Result {
+    let needed = module.write_spirv(&mut [])?;
+    word_count.set(needed);
+    let words = words
+        .get_mut(..needed)
+        .ok_or(Failure::Call(TEPUI_ERROR_SHORT_BUFFER, "the buffer is too short for the module"))?;
+    Ok(module.write_spirv(words).map(|_| ())?)
 }
 
 /// Checks the rules of the IR. Reading, parsing and building do so too, and passes keep them.

@@ -23,6 +23,10 @@ pub const TEPUI_ERROR_HANDLE: tepui_status = 6;
 pub const TEPUI_ERROR_SHORT_BUFFER: tepui_status = 7;
 /// A fault in Tepui.
 pub const TEPUI_ERROR_INTERNAL: tepui_status = 8;
+/// The shader has an access that patching cannot guard, of a kind that the caller has not allowed.
+pub const TEPUI_ERROR_UNGUARDED: tepui_status = 9;
+/// The call would do more work than `tepui_context_set_work_budget` allows.
+pub const TEPUI_ERROR_OUT_OF_WORK: tepui_status = 10;
 
 /// Why a call failed. It is formatted only if somebody asks.
 #[derive(Clone, Copy)]
@@ -54,6 +58,8 @@ impl Failure {
                 ErrorKind::Unsupported => TEPUI_ERROR_UNSUPPORTED,
                 ErrorKind::Limit => TEPUI_ERROR_LIMIT,
                 ErrorKind::Argument => TEPUI_ERROR_ARGUMENT,
+                ErrorKind::Unguarded => TEPUI_ERROR_UNGUARDED,
+                ErrorKind::OutOfWork => TEPUI_ERROR_OUT_OF_WORK,
                 _ => TEPUI_ERROR_INTERNAL,
             },
         }

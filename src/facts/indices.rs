@@ -74,23 +74,12 @@ struct Step<'m> {
 }
 
 fn steps<'m>(globals: &'m Globals, function: &'m Function, user: Value) -> impl Iterator<Item = Step<'m>> {
-    let operands = function.operands(user);
-    let base = || function.type_of(globals, operands[0]);
-    let (mut ty, indices) = match function[user].op {
-        Op::Access | Op::InBoundsAccess => (globals.pointee(base()), &operands[1..]),
-        // The first index steps over whole objects, of which there is no known number.
-        Op::PtrAccess | Op::InBoundsPtrAccess => (globals.pointee(base()), &operands[2..]),
-        Op::ExtractDynamic | Op::InsertDynamic => (Some(base()), &operands[operands.len() - 1..]),
-        _ => (None, &[][..]),
-    };
     let mut member = None;
-    indices.iter().map_while(move |&index| {
-        let (whole, constant) = (ty?, globals.bits(index).unwrap_or(0));
-        ty = globals.member(whole, constant);
-        if globals.opcode(whole) == opcode::TYPE_STRUCT {
-            member = member_name(globals, whole, constant);
+    function.steps(globals, user).map(move |step| {
+        if globals.opcode(step.whole) == opcode::TYPE_STRUCT {
+            member = member_name(globals, step.whole, globals.bits(step.index).unwrap_or(0));
         }
-        Some(Step { index, whole, member })
+        Step { index: step.index, whole: step.whole, member }
     })
 }
 

@@ -90,9 +90,9 @@ impl Module<'_> {
                 && (value != root || chosen.is_some())
                 && self.is_exported(value)
             {
-                let linkage = Value::short(decoration::LINKAGE_ATTRIBUTES as u16);
-                let is_linkage = |opcode, operands: &[Value]| opcode == opcode::DECORATE && operands[0] == linkage;
-                self.globals[value].notes = self.globals.without_notes(self.globals[value].notes, is_linkage)?;
+                let notes = self.globals[value].notes;
+                self.globals[value].notes =
+                    self.globals.without_decorations(notes, &[decoration::LINKAGE_ATTRIBUTES])?;
             }
         }
         Ok(true)

@@ -18,6 +18,7 @@ mod notes;
 mod size;
 mod split;
 mod ssa;
+mod steps;
 mod structure;
 mod types;
 mod value;
@@ -33,6 +34,7 @@ pub(crate) use module::{Directive, FunctionId, Section};
 pub(crate) use notes::{Location, LocationData, Note, NoteData};
 pub(crate) use size::Size;
 pub(crate) use ssa::{FunctionSsa, UseLists};
+pub(crate) use steps::Step;
 pub(crate) use value::{List, Type, Value};
 #[cfg(feature = "builder")]
 pub(crate) use verify::verify_types;

@@ -230,11 +230,19 @@ impl<'a> Module<'a> {
 
     /// Formats an error that came from this module, with the function's name where it concerns one.
     pub fn explain(&self, error: Error) -> impl fmt::Display {
+        Explanation { module: self, error }
+    }
+
+    /// Writes the same, as [`Error::write_to`] does.
+    #[doc(hidden)]
+    pub fn write_explanation(&self, error: Error, out: &mut impl fmt::Write) -> fmt::Result {
         let name = match error.place() {
             Place::Function(number) => self.function_name(FunctionId(number)),
             _ => None,
         };
-        Explanation { error, name }
+        let Some(name) = name.and_then(|name| core::str::from_utf8(name).ok()) else { return error.write_to(out) };
+        ["function \"", name, "\": "].into_iter().try_for_each(|part| out.write_str(part))?;
+        error.unplaced().write_to(out)
     }
 }
 
@@ -264,16 +272,13 @@ impl Globals<'_> {
     }
 }
 
-struct Explanation<'m> {
+struct Explanation<'m, 'a> {
+    module: &'m Module<'a>,
     error: Error,
-    name: Option<&'m [u8]>,
 }
 
-impl fmt::Display for Explanation<'_> {
+impl fmt::Display for Explanation<'_, '_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.name.and_then(|name| core::str::from_utf8(name).ok()) {
-            Some(name) => write!(f, "function \"{name}\": {}", self.error.unplaced()),
-            None => self.error.fmt(f),
-        }
+        self.module.write_explanation(self.error, f)
     }
 }

@@ -95,11 +95,21 @@ impl Globals<'_> {
             .map(|list| &list[1..])
     }
 
+    /// The list without these decorations.
+    pub fn without_decorations(&mut self, head: Note, decorations: &[u32]) -> Result<Note> {
+        self.without_notes(head, |globals, opcode, operands| {
+            matches!(opcode, opcode::DECORATE | opcode::DECORATE_ID) && decorations.contains(&globals.word(operands[0]))
+        })
+    }
+
     /// The list without the notes for which `is_dropped` holds.
-    pub fn without_notes(&mut self, head: Note, is_dropped: impl Fn(u16, &[Value]) -> bool) -> Result<Note> {
+    pub fn without_notes(&mut self, head: Note, is_dropped: impl Fn(&Self, u16, &[Value]) -> bool) -> Result<Note> {
+        if !self.each_note(head).any(|note| is_dropped(self, note.opcode, self.list(note.operands))) {
+            return Ok(head);
+        }
         let (mut kept, mut next) = (Note::NONE, head);
         while let Some(&note) = self.notes.get(next) {
-            if !is_dropped(note.opcode, self.list(note.operands)) {
+            if !is_dropped(self, note.opcode, self.list(note.operands)) {
                 kept = self.notes.add(NoteData { next: kept, ..note })?;
             }
             next = note.next;

@@ -22,6 +22,7 @@ use core::ptr::{self, NonNull};
 
 use allocator_api2::alloc::{AllocError, Allocator};
 
+use super::work::Meter;
 use crate::error::{Error, Result};
 
 /// The alignment of every block, and the size of a tag.
@@ -134,6 +135,7 @@ pub struct Arena<'buffer> {
     peak: Cell<usize>,
     limit: usize,
     supply: Supply<'buffer>,
+    pub(super) meter: Meter,
     buffer: PhantomData<&'buffer mut [u8]>,
 }
 
@@ -175,6 +177,7 @@ impl<'buffer> Arena<'buffer> {
             peak: Cell::new(0),
             limit: usize::MAX,
             supply: Supply::None,
+            meter: Meter::new(),
             buffer: PhantomData,
         }
     }
@@ -276,6 +279,12 @@ impl Region<'_> {
         }
     }
 
+    /// As `take`, and counts the items as work.
+    fn take_items(self, count: usize, size: usize) -> Result<NonNull<u8>> {
+        self.arena.afford(count)?;
+        self.take(count.saturating_mul(size)).and_then(|data| self.arena.spend(count).map(|()| data))
+    }
+
     /// The tag of the block that ends at `top`.
     fn top_tag(self, top: *mut u8) -> *mut Tag {
         if self.end == End::Ir { top.wrapping_sub(GRAIN).cast() } else { top.cast() }
@@ -353,7 +362,7 @@ impl<'a, T> Vec<'a, T> {
             return Ok(());
         }
         let capacity = self.len.saturating_add(more);
-        let data = self.region.take(capacity.saturating_mul(size_of::<T>()))?.cast();
+        let data = self.region.take_items(capacity, size_of::<T>())?.cast();
         // SAFETY: the new block is apart from the old one and holds more than `len` items.
         unsafe {
             self.data.copy_to_nonoverlapping(data, self.len);

@@ -8,6 +8,7 @@ mod stack;
 #[cfg(test)]
 mod tests;
 mod vec;
+mod work;
 
 pub use arena::{Arena, Region, Vec};
 pub(crate) use bit_set::BitSet;

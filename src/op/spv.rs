@@ -50,6 +50,7 @@ pub(crate) mod opcode {
     pub const FUNCTION_END: u16 = 56;
     pub const FUNCTION_CALL: u16 = 57;
     pub const VARIABLE: u16 = 59;
+    pub const IMAGE_TEXEL_POINTER: u16 = 60;
     pub const ARRAY_LENGTH: u16 = 68;
     pub const DECORATE: u16 = 71;
     pub const MEMBER_DECORATE: u16 = 72;
@@ -67,6 +68,7 @@ pub(crate) mod opcode {
     pub const IMAGE_QUERY_SIZE: u16 = 104;
     pub const IMAGE_QUERY_LEVELS: u16 = 106;
     pub const IMAGE_QUERY_SAMPLES: u16 = 107;
+    pub const CONVERT_PTR_TO_U: u16 = 117;
     pub const PHI: u16 = 245;
     pub const LOOP_MERGE: u16 = 246;
     pub const SELECTION_MERGE: u16 = 247;
@@ -98,6 +100,8 @@ pub(crate) mod opcode {
     pub const BALLOT_FIND_MSB: u16 = 344;
     pub const SHUFFLE: u16 = 345;
     pub const COPY_LOGICAL: u16 = 400;
+    pub const PTR_EQUAL: u16 = 401;
+    pub const PTR_DIFF: u16 = 403;
     pub const TYPE_UNTYPED_POINTER: u16 = 4417;
     pub const UNTYPED_VARIABLE: u16 = 4418;
     pub const SUBGROUP_BALLOT: u16 = 4421;
@@ -110,17 +114,28 @@ pub(crate) mod opcode {
     pub const CONSTANT_COMPOSITE_REPLICATE: u16 = 4461;
     pub const SPEC_CONSTANT_COMPOSITE_REPLICATE: u16 = 4462;
     pub const TYPE_NODE_PAYLOAD_ARRAY: u16 = 5076;
+    pub const UNTYPED_IMAGE_TEXEL_POINTER: u16 = 5126;
     pub const MEMBER_DECORATE_ID: u16 = 5127;
+    pub const POISON: u16 = 5158;
     pub const TYPE_VECTOR_ID: u16 = 5288;
     pub const TYPE_COOPERATIVE_MATRIX_NV: u16 = 5358;
     pub const SAMPLER_IMAGE_ADDRESSING_MODE: u16 = 5397;
     pub const CONSTANT_FUNCTION_POINTER: u16 = 5600;
+    pub const ASSUME_TRUE: u16 = 5630;
     pub const DECORATE_STRING: u16 = 5632;
     pub const MEMBER_DECORATE_STRING: u16 = 5633;
     /// The reductions and scans: those of kernels, the non-uniform ones, AMD's, and those added for kernels later.
     pub const GROUP_ARITHMETIC: [core::ops::RangeInclusive<u16>; 4] = [264..=271, 349..=364, 5000..=5007, 6401..=6408];
     /// Inline assembly and alias scopes, which are declared outside functions.
     pub const INTEL_DECLARATIONS: [u16; 5] = [5609, 5610, 5911, 5912, 5913];
+    /// The calls through a function pointer and to inline assembly.
+    pub const FOREIGN_CALLS: [u16; 2] = [5601, 5611];
+    /// The conversions to an acceleration structure, an image, a sampler and a sampled image.
+    pub const HANDLES_FROM_NUMBERS: [u16; 4] = [4447, 5391, 5392, 5395];
+
+    pub fn is_atomic(opcode: u16) -> bool {
+        matches!(opcode, 227..=242 | 318 | 319 | 5614 | 5615 | 6035)
+    }
 
     pub fn is_extended(opcode: u16) -> bool {
         matches!(opcode, EXT_INST | EXT_INST_WITH_FORWARD_REFS)
@@ -148,6 +163,12 @@ pub(crate) mod decoration {
     pub const BLOCK: u32 = 2;
     pub const LOCATION: u32 = 30;
     pub const COMPONENT: u32 = 31;
+    pub const BUFFER_BLOCK: u32 = 3;
+    pub const UNIFORM: u32 = 26;
+    pub const UNIFORM_ID: u32 = 27;
+    pub const FP_FAST_MATH_MODE: u32 = 40;
+    pub const MAX_BYTE_OFFSET: u32 = 45;
+    pub const MAX_BYTE_OFFSET_ID: u32 = 47;
     pub const BINDING: u32 = 33;
     pub const DESCRIPTOR_SET: u32 = 34;
     pub const OFFSET: u32 = 35;
@@ -176,8 +197,15 @@ pub(crate) mod storage {
     pub const UNIFORM: u32 = 2;
     pub const PUSH_CONSTANT: u32 = 9;
     pub const WORKGROUP: u32 = 4;
+    /// What is handed whole to a ray, a callable shader, a hit object or a mesh shader.
+    pub const PAYLOADS: [u32; 7] = [5328, 5329, 5338, 5342, 5385, 5402, 5411];
     pub const CROSS_WORKGROUP: u32 = 5;
     pub const TASK_PAYLOAD: u32 = 5402;
+}
+
+pub(crate) mod function_control {
+    pub const PURE: u32 = 4;
+    pub const CONST: u32 = 8;
 }
 
 pub(crate) mod loop_control {
@@ -206,6 +234,8 @@ pub(crate) mod execution_mode {
     pub const ROUNDING_MODE_RTE: u32 = 4462;
     pub const DENORM_FLUSH_TO_ZERO: u32 = 4460;
     pub const ROUNDING_MODE_RTZ: u32 = 4463;
+    pub const ARITHMETIC_POISON: u32 = 5157;
+    pub const FP_FAST_MATH_DEFAULT: u32 = 6028;
 }
 
 pub(crate) mod built_in {

@@ -8,7 +8,7 @@ use crate::ir::{Function, Globals, Module, Value};
 use crate::op::Op;
 use crate::op::spv::opcode;
 
-pub(super) fn run(module: &mut Module) -> Result<bool> {
+pub(crate) fn run(module: &mut Module) -> Result<bool> {
     let globals = &module.globals;
     let has_negative = globals.values().any(|value| is_negative(globals, value));
     let has_samplers = globals.traits.has_samplers;

@@ -8,15 +8,15 @@ mod fold;
 mod fold_ranges;
 mod gather;
 mod inline;
-mod legalize;
+pub(crate) mod legalize;
 mod lower_indices;
 mod lower_returns;
 mod narrow;
-mod pipelines;
+pub(crate) mod pipelines;
 mod privates;
-mod repair;
-mod simplify;
-mod specialize;
+pub(crate) mod repair;
+pub(crate) mod simplify;
+pub(crate) mod specialize;
 mod structurize;
 mod unroll;
 mod variables;
@@ -120,16 +120,17 @@ impl<'a> Module<'a> {
     }
 
     /// Runs `pass` on a function that has a body, and places its errors there.
-    fn on_function<T>(
+    pub(crate) fn on_function<T>(
         &mut self,
         id: FunctionId,
         pass: impl FnOnce(&mut Globals<'a>, &mut Function<'a>, Region<'a>) -> Result<T>,
     ) -> Result<T> {
+        self.arena.spend(self.functions[id].nodes.len())?;
         let done = pass(&mut self.globals, &mut self.functions[id], self.arena.scratch());
         done.map_err(|error| error.at(Place::Function(id.0)))
     }
 
-    fn on_each_function(
+    pub(crate) fn on_each_function(
         &mut self,
         mut pass: impl FnMut(&mut Globals<'a>, &mut Function<'a>, Region<'a>) -> Result<bool>,
     ) -> Result<bool> {

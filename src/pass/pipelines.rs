@@ -12,7 +12,7 @@ const MOST_ROUNDS: usize = 12;
 
 const SIMPLIFY: &[Pass] = &[Pass::VariablesToSsa, Pass::Fold, Pass::DeadCode];
 
-pub(super) fn prepare(module: &mut Module, watch: &mut impl FnMut(&Module, &[Pass], bool)) -> Result<bool> {
+pub(crate) fn prepare(module: &mut Module, watch: &mut impl FnMut(&Module, &[Pass], bool)) -> Result<bool> {
     let mut changed = specialize::fold_declarations(module)?;
     let mut step = |has_changed, passes, module: &Module| {
         watch(module, passes, has_changed);

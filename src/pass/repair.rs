@@ -21,7 +21,7 @@ const ARGUMENTS_PER_ITEM: usize = 4;
 /// What has to be copied, or cannot be in a variable, may add so many times that budget. More is an error.
 const OVERDRAFT: usize = 16;
 
-pub(super) fn run(globals: &mut Globals, function: &mut Function, scratch: Region) -> Result {
+pub(crate) fn run(globals: &mut Globals, function: &mut Function, scratch: Region) -> Result {
     close_loops(globals, function, &Table::new(scratch), scratch)
 }
 

@@ -93,17 +93,14 @@ fn is_settable(globals: &Globals, value: Value) -> bool {
 
 /// Turns a specialization constant into an ordinary one in place, so that its uses and its name stay.
 fn settle(globals: &mut Globals, constant: Value, opcode: u16) -> Result {
-    let is_id = |opcode, operands: &[Value]| {
-        opcode == opcode::DECORATE && operands[0] == Value::short(decoration::SPEC_ID as u16)
-    };
-    globals[constant].notes = globals.without_notes(globals[constant].notes, is_id)?;
+    globals[constant].notes = globals.without_decorations(globals[constant].notes, &[decoration::SPEC_ID])?;
     globals[constant].opcode = opcode;
     globals.describe(constant);
     Ok(())
 }
 
 /// Folds the specialization operations and composites whose operands are known.
-pub(super) fn fold_declarations(module: &mut Module) -> Result<bool> {
+pub(crate) fn fold_declarations(module: &mut Module) -> Result<bool> {
     let (globals, mut changed) = (&mut module.globals, false);
     let mut operands = Vec::new(module.arena.scratch());
     for value in globals.values() {

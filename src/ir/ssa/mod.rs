@@ -9,6 +9,7 @@ mod composites;
 mod environment;
 mod loads;
 mod spread;
+mod untrusted;
 mod uses;
 
 pub(crate) use uses::UseLists;
@@ -34,6 +35,7 @@ pub(crate) struct FunctionSsa<'m> {
     /// By value and component.
     bounds: Option<Map<'m, 2, Range>>,
     workgroup_size: OnceCell<WorkgroupSize>,
+    is_trusted: bool,
     // What divergence asks of the whole module.
     has_undefined_part: OnceCell<bool>,
     is_only_launched: OnceCell<bool>,
@@ -53,6 +55,7 @@ impl<'m> FunctionSsa<'m> {
             wrap_flags: Flags::empty(),
             bounds: None,
             workgroup_size: OnceCell::new(),
+            is_trusted: true,
             has_undefined_part: OnceCell::new(),
             is_only_launched: OnceCell::new(),
             may_regroup: OnceCell::new(),
@@ -143,6 +146,11 @@ impl<'m> FunctionSsa<'m> {
         if let (Signature::Same(..), &[left, right]) = (node.op.signature(), self.function.list(node.operands())) {
             let terms = [self.term(left, lane.component), self.term(right, lane.component)];
             return self.operation(node, node.op, scalar, scalar, &terms);
+        }
+        if !self.is_trusted
+            && let Some(definition) = self.withheld(Value(lane.value), node, scalar)
+        {
+            return definition;
         }
         let known = match node.op {
             Op::Param if node.flags.contains(Flags::RELAXED) && lane.component < SECOND_LANES => {

@@ -1,0 +1,115 @@
+//! `tepui patch`: a shader that is not trusted in, a guarded one out.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, value_parser};
+use serde_json::json;
+use tepui::{Entry, PatchOptions, PatchReport, Rebinding, Unguarded};
+
+use crate::input::{Input, Options, explained};
+use crate::output::Output;
+
+/// Specialize a shader, move its descriptors, bound its loops and clamp its indices
+#[derive(Args)]
+pub struct Patch {
+    #[arg(value_name = "IN")]
+    input: PathBuf,
+    #[command(flatten)]
+    output: Output,
+    /// Replace a descriptor set and binding by another. It can be repeated, and all apply at once
+    #[arg(long = "rebind", value_name = "SET:BINDING=SET:BINDING", value_parser = parse_rebinding)]
+    rebindings: Vec<Rebinding>,
+    /// Leave each loop after N trips, unless it is proved to stop by then
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    bound_loops: Option<u32>,
+    /// Let an invocation make N trips in all the loops that are not proved to stop by then, together
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    fuel: Option<u32>,
+    /// Clamp each index that is not proved to be in bounds, and skip accesses to empty run-time arrays
+    #[arg(long)]
+    clamp_indices: bool,
+    /// Keep these kinds of access although they cannot be guarded, comma-separated
+    #[arg(long = "allow", value_name = "LIST", value_delimiter = ',', value_parser = kind_parser())]
+    allowed: Vec<Unguarded>,
+    /// Report as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn parse_rebinding(text: &str) -> Result<Rebinding> {
+    const FORM: &str = "expected SET:BINDING=SET:BINDING";
+    let descriptor = |text: &str| -> Result<(u32, u32)> {
+        let (set, binding) = text.split_once(':').context(FORM)?;
+        Ok((set.parse().context("a set is no number")?, binding.parse().context("a binding is no number")?))
+    };
+    let (old, new) = text.split_once('=').context(FORM)?;
+    let ((set, binding), (new_set, new_binding)) = (descriptor(old)?, descriptor(new)?);
+    Ok(Rebinding { set, binding, new_set, new_binding })
+}
+
+fn kind_parser() -> impl TypedValueParser<Value = Unguarded> {
+    PossibleValuesParser::new(Unguarded::ALL.iter().map(|kind| kind.name()))
+        .try_map(|name| Unguarded::ALL.iter().copied().find(|kind| kind.name() == name).ok_or("no such kind"))
+}
+
+impl Patch {
+    pub fn run(&self, options: &Options) -> Result<()> {
+        let (bytes, report) = self.patch(options).with_context(|| self.input.display().to_string())?;
+        self.output.save(&bytes)?;
+        let text = if self.json { as_json(&report) } else { self.describe(&report) };
+        // The module itself may have gone to standard output.
+        Ok(if self.output.is_stream() {
+            write!(std::io::stderr(), "{text}")
+        } else {
+            write!(std::io::stdout(), "{text}")
+        }?)
+    }
+
+    fn patch(&self, options: &Options) -> Result<(Vec<u8>, PatchReport)> {
+        let (input, mut wanted) = (Input::load(&self.input)?, PatchOptions::default());
+        (wanted.rebindings, wanted.allowed) = (&self.rebindings, &self.allowed);
+        (wanted.loop_bound, wanted.fuel) = (self.bound_loops.unwrap_or(0), self.fuel.unwrap_or(0));
+        wanted.clamp_indices = self.clamp_indices;
+        options.with_arena(|arena| {
+            let mut module = options.read(arena, &input, Entry::All)?;
+            let report = module.patch(&wanted);
+            explained(&module, report).and_then(|report| Ok((self.output.encode(&module)?, report)))
+        })
+    }
+
+    /// A line for each thing that was asked for.
+    fn describe(&self, report: &PatchReport) -> String {
+        let lines = [
+            (!self.rebindings.is_empty(), format!("variables rebound: {}\n", report.variables_rebound)),
+            (
+                self.bound_loops.or(self.fuel).is_some(),
+                format!("loops: {} guarded, {} proved to stop\n", report.loops_guarded, report.loops_proved),
+            ),
+            (
+                self.clamp_indices,
+                format!(
+                    "indices: {} clamped, {} proved in bounds; into run-time arrays: {} clamped\n",
+                    report.indices_clamped, report.indices_proved, report.run_time_indices_clamped
+                ),
+            ),
+            (report.accesses_unguarded > 0, format!("accesses left unguarded: {}\n", report.accesses_unguarded)),
+        ];
+        lines.into_iter().filter_map(|(is_wanted, line)| is_wanted.then_some(line)).collect()
+    }
+}
+
+fn as_json(report: &PatchReport) -> String {
+    let fields = json!({
+        "variables_rebound": report.variables_rebound,
+        "loops_guarded": report.loops_guarded,
+        "loops_proved": report.loops_proved,
+        "indices_clamped": report.indices_clamped,
+        "indices_proved": report.indices_proved,
+        "run_time_indices_clamped": report.run_time_indices_clamped,
+        "accesses_unguarded": report.accesses_unguarded,
+    });
+    format!("{fields:#}\n")
+}

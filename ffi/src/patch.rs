@@ -1,0 +1,189 @@
+//! Patching, in one call from words to words.
+
+use tepui::{Module, Number, PatchOptions, PatchReport, Rebinding, Unguarded};
+
+use crate::context::{call, tepui_context};
+use crate::module::{entry, tepui_module_options, write_whole};
+use crate::pointers::{self, Growable, Out};
+use crate::status::*;
+
+/// A value for a specialization constant.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct tepui_specialization {
+    /// Its `SpecId`. One that the module lacks is ignored, as in Vulkan.
+    pub id: u32,
+    /// Zero.
+    pub reserved: u32,
+    /// As `VkSpecializationInfo` would give them.
+    pub bits: u64,
+}
+
+/// Gives the variables of one descriptor another.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct tepui_rebinding {
+    pub set: u32,
+    pub binding: u32,
+    pub new_set: u32,
+    pub new_binding: u32,
+}
+
+/// What `tepui_patch` does. By default it only freezes the specialization constants, and runs "prepare".
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct tepui_patch_options {
+    /// `sizeof(tepui_patch_options)`.
+    pub size: usize,
+    /// Which part of the module to take. It may be null.
+    pub part: *const tepui_module_options,
+    /// The other constants get their defaults.
+    pub specializations: *const tepui_specialization,
+    pub specialization_count: usize,
+    /// They apply all at once, so two descriptors can change places.
+    pub rebindings: *const tepui_rebinding,
+    pub rebinding_count: usize,
+    /// A loop that is not proved to stop within so many trips is left after them. Zero means no bound.
+    pub loop_bound: u32,
+    /// The same, with one counter for all such loops of an invocation.
+    pub fuel: u32,
+    /// `TEPUI_PATCH_` flags.
+    pub flags: u32,
+    /// `TEPUI_ALLOW_` flags: the kinds of access that may stay although they cannot be guarded.
+    pub allowed: u32,
+}
+
+// SAFETY: it holds only numbers and raw pointers.
+unsafe impl Growable for tepui_patch_options {}
+
+/// Clamp each index that is not proved to be in bounds, and skip accesses to empty run-time arrays.
+pub const TEPUI_PATCH_CLAMP_INDICES: u32 = 1;
+
+/// Buffer references, the pointers of kernels, and handles that are made from numbers.
+pub const TEPUI_ALLOW_PHYSICAL_POINTERS: u32 = 1;
+/// Atomics on images.
+pub const TEPUI_ALLOW_TEXEL_POINTERS: u32 = 2;
+/// Arrays of descriptors that have no size.
+pub const TEPUI_ALLOW_DESCRIPTOR_ARRAYS: u32 = 4;
+/// Logical pointers that are stepped, null, undefined, kept in memory, or chosen on the way into a run-time array.
+pub const TEPUI_ALLOW_VARIABLE_POINTERS: u32 = 8;
+/// Any other access or call of unknown extent, such as by untyped pointers or cooperative matrices.
+pub const TEPUI_ALLOW_OTHER: u32 = 16;
+
+const KINDS: [(u32, Unguarded); 5] = [
+    (TEPUI_ALLOW_PHYSICAL_POINTERS, Unguarded::PhysicalPointers),
+    (TEPUI_ALLOW_TEXEL_POINTERS, Unguarded::TexelPointers),
+    (TEPUI_ALLOW_DESCRIPTOR_ARRAYS, Unguarded::DescriptorArrays),
+    (TEPUI_ALLOW_VARIABLE_POINTERS, Unguarded::VariablePointers),
+    (TEPUI_ALLOW_OTHER, Unguarded::Other),
+];
+
+/// What `tepui_patch` did. Loops and indices are counted after inlining, and only if guards were asked for.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct tepui_patch_report {
+    /// `sizeof(tepui_patch_report)`.
+    pub size: usize,
+    /// Variables that got another set or binding.
+    pub variables_rebound: u32,
+    /// Loops that got a counter.
+    pub loops_guarded: u32,
+    /// Loops that need none.
+    pub loops_proved: u32,
+    /// Indices into arrays, matrices and vectors of known length that were clamped.
+    pub indices_clamped: u32,
+    /// Those that are no constants, and yet need no clamp.
+    pub indices_proved: u32,
+    /// Indices into run-time arrays. All are guarded.
+    pub run_time_indices_clamped: u32,
+    /// Instructions that cannot be guarded, and were allowed.
+    pub accesses_unguarded: u32,
+    /// Zero.
+    pub reserved: u32,
+}
+
+// SAFETY: it holds only numbers.
+unsafe impl Growable for tepui_patch_report {}
+
+impl From<PatchReport> for tepui_patch_report {
+    fn from(report: PatchReport) -> Self {
+        Self {
+            size: 0,
+            variables_rebound: report.variables_rebound,
+            loops_guarded: report.loops_guarded,
+            loops_proved: report.loops_proved,
+            indices_clamped: report.indices_clamped,
+            indices_proved: report.indices_proved,
+            run_time_indices_clamped: report.run_time_indices_clamped,
+            accesses_unguarded: report.accesses_unguarded,
+            reserved: 0,
+        }
+    }
+}
+
+/// Patches a shader that is not trusted, and sets `out_count` to the length of the result.
+///
+/// `words` is SPIR-V of either byte order, and is never changed. `out` must not overlap it, and gets the host's byte
+/// order. If `capacity` words are too few, the call sets only `out_count` and gives `TEPUI_ERROR_SHORT_BUFFER`; `out`
+/// may be null where `capacity` is zero. An access that can be neither guarded nor allowed gives
+/// `TEPUI_ERROR_UNGUARDED`. `options` and `report` may be null. Nothing stays in the context.
+///
+/// It is no validator. docs/firmware.md says what the guards guarantee.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tepui_patch(
+    context: *mut tepui_context,
+    words: *const u32,
+    word_count: usize,
+    options: *const tepui_patch_options,
+    out: *mut u32,
+    capacity: usize,
+    out_count: *mut usize,
+    report: *mut tepui_patch_report,
+) -> tepui_status {
+    // SAFETY: the pointers are as the header says, and the output is borrowed only if it is apart from the input.
+    unsafe {
+        call(context, |state| {
+            let (words, options, out_count) =
+                (pointers::array(words, word_count)?, pointers::options(options)?, Out::new(out_count)?);
+            let (input, out_end) = (words.as_ptr_range(), out.addr().saturating_add(capacity.saturating_mul(4)));
+            if input.start.addr().max(out.addr()) < input.end.addr().min(out_end) {
+                return Err(Failure::argument("the output overlaps the input"));
+            }
+            let (out, report) = (pointers::array_mut(out, capacity)?, (!report.is_null()).then_some(report));
+            report.map(|report| pointers::declared_size(report)).transpose()?;
+            let mut module = Module::read_spirv(state.arena, words, entry(options.part)?)?;
+            let done = patch(&mut module, &options)?;
+            write_whole(&module, out, out_count)?;
+            report.map_or(Ok(()), |report| pointers::report(report, done.into()))
+        })
+    }
+}
+
+/// # Safety
+/// The arrays of `options` are as the header says.
+unsafe fn patch(module: &mut Module, options: &tepui_patch_options) -> Result<PatchReport> {
+    const { assert!(size_of::<Rebinding>() == size_of::<tepui_rebinding>()) };
+    // SAFETY: the caller answers for the arrays, and the two kinds of rebinding are the same four words.
+    let (specializations, rebindings) = unsafe {
+        (
+            pointers::array(options.specializations, options.specialization_count)?,
+            pointers::array(options.rebindings.cast::<Rebinding>(), options.rebinding_count)?,
+        )
+    };
+    pointers::check_flags(options.flags, TEPUI_PATCH_CLAMP_INDICES)?;
+    pointers::check_flags(options.allowed, KINDS.iter().map(|kind| kind.0).sum())?;
+    let (mut allowed, mut count) = (KINDS.map(|kind| kind.1), 0);
+    for (_, kind) in KINDS.into_iter().filter(|kind| options.allowed & kind.0 != 0) {
+        allowed[count] = kind;
+        count += 1;
+    }
+    for specialization in specializations {
+        pointers::check_reserved(specialization.reserved)?;
+        module.specialize(specialization.id, Number::Bits(specialization.bits))?;
+    }
+    let mut wanted = PatchOptions::default();
+    (wanted.rebindings, wanted.allowed) = (rebindings, &allowed[..count]);
+    (wanted.loop_bound, wanted.fuel) = (options.loop_bound, options.fuel);
+    wanted.clamp_indices = options.flags & TEPUI_PATCH_CLAMP_INDICES != 0;
+    Ok(module.patch(&wanted)?)
+}

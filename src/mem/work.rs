@@ -1,0 +1,49 @@
+//! The budget of work.
+//!
+//! Every algorithm here is near-linear in the tables that it fills, and takes those from the arena before it starts.
+//! So counting their entries meters all of them in one place, and stops a call before the work is done. Entries are
+//! counted, not bytes, so that the count is the same on every host.
+
+use core::cell::Cell;
+
+use super::Arena;
+use crate::error::{Error, Result};
+
+pub(super) struct Meter {
+    budget: Cell<u64>,
+    left: Cell<u64>,
+}
+
+impl Meter {
+    pub fn new() -> Self {
+        Self { budget: Cell::new(u64::MAX), left: Cell::new(u64::MAX) }
+    }
+}
+
+impl Arena<'_> {
+    /// Counts work from zero again. With a budget, what would pass it fails with
+    /// [`OutOfWork`](crate::ErrorKind::OutOfWork), and leaves things as a lack of memory would.
+    ///
+    /// A unit is an entry of a table that is filled, or an instruction that a pass visits.
+    pub fn start_work(&self, budget: Option<u64>) {
+        self.meter.budget.set(budget.unwrap_or(u64::MAX));
+        self.meter.left.set(self.meter.budget.get());
+    }
+
+    /// The units of work since the arena was made, or since [`Self::start_work`].
+    pub fn work(&self) -> u64 {
+        self.meter.budget.get() - self.meter.left.get()
+    }
+
+    /// Whether so much work is left. Without a budget any is, so that an absurd size is a lack of memory.
+    #[inline]
+    pub(super) fn afford(&self, units: usize) -> Result {
+        let Meter { budget, left } = &self.meter;
+        if units as u64 <= left.get() || budget.get() == u64::MAX { Ok(()) } else { Err(Error::OUT_OF_WORK) }
+    }
+
+    #[inline]
+    pub(crate) fn spend(&self, units: usize) -> Result {
+        self.afford(units).map(|()| self.meter.left.set(self.meter.left.get().saturating_sub(units as u64)))
+    }
+}

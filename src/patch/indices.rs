@@ -1,0 +1,109 @@
+//! Clamps the indices into arrays, matrices and vectors of known length that are not proved to be in bounds.
+//!
+//! ```text
+//! a[i]        a[min(uint(i), 7)]
+//! ```
+//!
+//! So a negative index takes the last element. The clamp uses the index once, and holds even if that is undefined.
+//! Every proof is made before the first clamp, and takes what is read out of bounds to be anything. Near-linear.
+
+use super::PatchReport;
+use crate::analysis::{Analysis, Range};
+use crate::error::{Place, Result};
+use crate::ir::{Builder, Function, FunctionId, FunctionSsa, Globals, Module, Value};
+use crate::mem::{Map, Region, Vec};
+use crate::op::Op;
+use crate::op::spv::opcode;
+
+#[derive(Clone, Copy)]
+struct Clamp {
+    user: Value,
+    place: u32,
+    /// The greatest index that is in bounds.
+    last: u64,
+}
+
+pub(super) fn run(module: &mut Module, report: &mut PatchReport) -> Result {
+    for id in module.functions.keys() {
+        let mut clamps = find_indices(module, id)?;
+        let candidates = clamps.len();
+        drop_proved(module, id, &mut clamps).map_err(|error| error.at(Place::Function(id.0)))?;
+        report.indices_proved += (candidates - clamps.len()) as u32;
+        report.indices_clamped += clamps.len() as u32;
+        module.on_function(id, |globals, function, scratch| add_clamps(globals, function, &clamps, scratch))?;
+    }
+    Ok(())
+}
+
+/// All but the constants that are in bounds. Where pointers are addresses, one past the end is a fair place to point.
+#[inline(never)]
+fn find_indices<'s>(module: &Module<'s>, id: FunctionId) -> Result<Vec<'s, Clamp>> {
+    let (globals, function, mut clamps) = (&module.globals, &module.functions[id], Vec::new(module.arena.scratch()));
+    for user in function.all_instructions().filter(|&user| !globals.traits.is_physical || function[user].op.is_pure()) {
+        for step in function.steps(globals, user).filter(|step| globals.opcode(step.whole) != opcode::TYPE_STRUCT) {
+            let shape = globals.shape(function.type_of(globals, step.index));
+            let (Some(length), Some(shape)) = (globals.length(step.whole), shape) else { continue };
+            // Indices are signed.
+            let last = length.saturating_sub(1).min(shape.scalar.mask() >> 1);
+            if globals.bits(step.index).is_none_or(|index| index > last) {
+                clamps.push(Clamp { user, place: step.place as u32, last })?;
+            }
+        }
+    }
+    Ok(clamps)
+}
+
+#[inline(never)]
+fn drop_proved(module: &Module, id: FunctionId, clamps: &mut Vec<Clamp>) -> Result {
+    if clamps.is_empty() {
+        return Ok(());
+    }
+    let (ssa, mut kept) = (FunctionSsa::untrusted(module, id)?, 0);
+    let mut analysis = Analysis::new(&ssa, module.arena.scratch())?;
+    for number in 0..clamps.len() {
+        let clamp = clamps[number];
+        let (index, block) = (ssa.function.operands(clamp.user)[clamp.place as usize], ssa.function[clamp.user].block);
+        let fits =
+            |range: Range| range == Range::Empty || range.as_int().is_some_and(|it| it.unsigned_max <= clamp.last);
+        let term = ssa.term(index, 0);
+        let is_proved = index.is_local()
+            && (fits(analysis.range(&ssa, term, Some(block))?)
+                || fits(analysis.range_looking_closer(&ssa, term, block)?));
+        clamps[kept] = clamp;
+        kept += usize::from(!is_proved);
+    }
+    clamps.truncate(kept);
+    Ok(())
+}
+
+/// The uses of one index in one block share their clamp.
+#[inline(never)]
+fn add_clamps(globals: &mut Globals, function: &mut Function, clamps: &[Clamp], scratch: Region) -> Result {
+    let mut newest: Map<2, Value> = Map::new(scratch);
+    for &Clamp { user, place, last } in clamps {
+        let (index, block) = (function.operands(user)[place as usize], function[user].block);
+        let mut builder = Builder::before(globals, function, user);
+        let last = builder.splat(index, last)?;
+        let clamped = match newest.get([index.0, last.0]) {
+            _ if builder.globals.is_known(index) => last,
+            Some(clamped) if builder.function[clamped].block == block => clamped,
+            _ => {
+                let clamped = builder.clamp(index, last)?;
+                newest.insert([index.0, last.0], clamped).map(|()| clamped)?
+            }
+        };
+        function.operands_mut(user)[place as usize] = clamped;
+    }
+    Ok(())
+}
+
+impl Builder<'_, '_, '_> {
+    /// An index that chooses a descriptor must stay marked if it differs between invocations.
+    pub(super) fn clamp(&mut self, index: Value, last: Value) -> Result<Value> {
+        let clamped = self.binary(Op::UMin, index, last)?;
+        if let Some(&node) = self.function.nodes.get(index) {
+            self.function.inherit(clamped, node.flags);
+        }
+        Ok(clamped)
+    }
+}

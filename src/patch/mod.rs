@@ -1,0 +1,145 @@
+//! Patches a shader that is not trusted: specializes it, rebinds its descriptors, bounds its loops and clamps its
+//! indices.
+//!
+//! A guard is left out only on a proof, and a proof holds only for a shader whose behaviour is defined. So the order
+//! matters. `promises` strips what the shader merely claims, `zeros` and `total` define what it leaves undefined, and
+//! only then is it analyzed. `loops` comes before `indices`, since a new exit voids what the old ones implied.
+//! `unguarded` refuses the accesses that no guard can cover.
+
+mod bindings;
+mod emit;
+mod indices;
+mod loops;
+mod promises;
+mod run_time;
+mod total;
+mod unguarded;
+mod zeros;
+
+pub use bindings::Rebinding;
+pub use unguarded::Unguarded;
+
+use crate::error::Result;
+use crate::ir::{Function, Module, Value};
+use crate::pass;
+
+/// What [`Module::patch`] does besides specializing. Start from the default, which adds no guard, and set fields.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct PatchOptions<'o> {
+    /// Descriptors to move. They apply all at once, so two can change places.
+    pub rebindings: &'o [Rebinding],
+    /// The most trips of a loop, each time that it is entered. Zero means no bound.
+    pub loop_bound: u32,
+    /// The most trips that an invocation makes in all the guarded loops together. Zero means no bound.
+    pub fuel: u32,
+    /// Whether to clamp each index that is not proved to be in bounds.
+    pub clamp_indices: bool,
+    /// The kinds of access that may stay although they cannot be guarded. Any other is an error.
+    pub allowed: &'o [Unguarded],
+}
+
+/// What [`Module::patch`] did. Loops and indices are counted after inlining, and only if guards were asked for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PatchReport {
+    /// Variables that got another set or binding.
+    pub variables_rebound: u32,
+    /// Loops that got a counter.
+    pub loops_guarded: u32,
+    /// Loops that need none.
+    pub loops_proved: u32,
+    /// Indices into arrays, matrices and vectors of known length that were clamped.
+    pub indices_clamped: u32,
+    /// Those that are no constants, and yet need no clamp.
+    pub indices_proved: u32,
+    /// Indices into run-time arrays. All are guarded.
+    pub run_time_indices_clamped: u32,
+    /// Instructions that cannot be guarded, and were allowed.
+    pub accesses_unguarded: u32,
+}
+
+impl Module<'_> {
+    /// Freezes the specialization constants that [`Self::specialize`] has not set, runs
+    /// [`Pass::Prepare`](crate::Pass::Prepare), and adds the guards that `options` asks for.
+    ///
+    /// If it fails for another reason than its options, the module refuses further use, so that nothing half guarded
+    /// can be written. It is no validator: the guards hold for a module that is valid SPIR-V, whatever that does when
+    /// it runs.
+    ///
+    /// ```
+    /// # use tepui::{Arena, Entry, Module, PatchOptions};
+    /// # let bytes = include_bytes!("../../examples/blur.spv");
+    /// # let words: Vec<u32> = bytes.chunks(4).map(|word| u32::from_le_bytes(word.try_into().unwrap())).collect();
+    /// let mut buffer = [core::mem::MaybeUninit::uninit(); 64 << 10];
+    /// let arena = Arena::in_buffer(&mut buffer);
+    /// let mut module = Module::read_spirv(&arena, &words, Entry::All)?;
+    /// let mut options = PatchOptions::default();
+    /// (options.loop_bound, options.clamp_indices) = (1000, true);
+    /// let report = module.patch(&options)?;
+    /// assert_eq!((report.loops_guarded, report.indices_clamped), (0, 1));
+    /// # Ok::<(), tepui::Error>(())
+    /// ```
+    pub fn patch(&mut self, options: &PatchOptions) -> Result<PatchReport> {
+        bindings::check(options.rebindings)?;
+        self.change(|module| {
+            let mut report = PatchReport::default();
+            bindings::refuse_ambiguity(module)?;
+            report.variables_rebound = bindings::replace(&mut module.globals, options.rebindings)?;
+            module.freeze_specializations()?;
+            if options.clamp_indices || options.loop_bound != 0 || options.fuel != 0 {
+                prepare_defined(module)?;
+                guard(module, options, &mut report)?;
+            } else {
+                prepare(module)?;
+            }
+            pass::legalize::run(module).map(|_| report)
+        })
+    }
+}
+
+fn prepare(module: &mut Module) -> Result {
+    pass::pipelines::prepare(module, &mut |_, _, _| {}).map(|_| ())
+}
+
+/// Undefined values become zero before any pass can choose another value for them, and again after the passes,
+/// which make some of their own. Operations become total once it is known which operands are constants.
+fn prepare_defined(module: &mut Module) -> Result {
+    promises::strip(module)?;
+    zeros::run(module)?;
+    total::define_declarations(module)?;
+    prepare(module)?;
+    if zeros::run(module)? | total::run(module)? {
+        pass::simplify::run(module)?;
+        zeros::run(module)?;
+    }
+    Ok(())
+}
+
+fn guard(module: &mut Module, options: &PatchOptions, report: &mut PatchReport) -> Result {
+    let mut tally = unguarded::Tally::new(options.allowed);
+    loops::run(module, options, report)?;
+    unguarded::find(module, options.clamp_indices, &mut tally)?;
+    if options.clamp_indices {
+        indices::run(module, report)?;
+        run_time::run(module, report, &mut tally)?;
+    }
+    report.accesses_unguarded = tally.count();
+    Ok(())
+}
+
+/// Calls `visit` on each instruction in layout order. It may remove that one, or add others before it.
+#[inline(always)]
+fn each_instruction<'f>(
+    function: &mut Function<'f>,
+    mut visit: impl FnMut(&mut Function<'f>, Value) -> Result,
+) -> Result {
+    for position in 0..function.layout.len() {
+        let mut next = function[function.layout[position]].first;
+        while let Some(node) = function.nodes.get(next) {
+            let value = core::mem::replace(&mut next, node.next());
+            visit(function, value)?;
+        }
+    }
+    Ok(())
+}
