@@ -34,7 +34,7 @@ impl Generator {
         let mut rng = Rng(seed);
         let int = Scalar::int(rng.pick(&[4, 6, 8, 8, 32, 64]));
         let (mut generator, mut program) = (
-            Self { rng, has_wrap_flags: seed % 3 == 0, int, starts: vec![] },
+            Self { rng, has_wrap_flags: seed.is_multiple_of(3), int, starts: vec![] },
             Program::new(&[int, int, int, int, HALF, HALF, Scalar::BOOL]),
         );
         program.mode = random_mode(&mut generator.rng);
