@@ -185,6 +185,7 @@ fn faults_in_functions_have_a_cause_and_a_place() {
         ("^jump a\na(%y: u32):\nreturn", "one argument for each"),
         ("a:\n^jump a", "first block"),
         ("branch true, a, b\na:\n%y: u32 = copy %x\njump b\nb:\n^%z: u32 = copy %y\nreturn", "does not dominate"),
+        ("%y: void = call @f, %x\n^OpEmitStreamVertex %y\nreturn", "does not dominate"),
         ("%y: u32 = copy %x !id AlignmentId %x^\nreturn", "a value of a function"),
     ] {
         assert_refused(&format!("function @f(%x: u32) -> void {{\n{body}\n}}"), cause);

@@ -17,6 +17,7 @@ pub struct tepui_module {
 }
 
 /// In place of a value, a type, a function or a block: none.
+#[cfg(any(feature = "builder", feature = "view"))]
 pub const TEPUI_NONE: u32 = 0xFFFF_FFFF;
 
 impl tepui_module {

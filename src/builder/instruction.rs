@@ -3,10 +3,12 @@
 use super::Builder;
 use super::draft::Position;
 use crate::error::{Error, Result, require};
-use crate::ir::{Directive, Flags, Function, GlobalFlags, List, LocationData, Node, Note, Type, Value, verify_types};
+use crate::ir::{Directive, Function, GlobalFlags, List, LocationData, Node, Note, Type, Value, verify_types};
 use crate::mem::Vec;
 use crate::op::spv::{opcode, storage};
 use crate::op::{Grammar, Op, Slot, Slots};
+
+const NO_RESULT: Error = Error::invalid("instruction {} has no result to use");
 
 impl Builder<'_> {
     /// Adds any instruction by its SPIR-V opcode, and gives its number. A directive, a name, a decoration, a line and
@@ -126,6 +128,10 @@ impl Builder<'_> {
 
     pub(super) fn check_types(&self, value: Value) -> Result {
         let (globals, function) = (&self.module.globals, self.function()?);
+        let is_unusable = |&&operand: &&Value| function.nodes.get(operand).is_some_and(|it| !it.has_result(globals));
+        if let Some(operand) = function.operands(value).iter().find(is_unusable) {
+            return Err(NO_RESULT.with(operand.0));
+        }
         let signature = |callee| globals.function(callee).map(|id| self.module.functions[id].signature);
         verify_types(globals, function, &function[value], function.operands(value), &signature)
     }
@@ -161,9 +167,8 @@ impl Builder<'_> {
     pub(super) fn id(&self, number: u32) -> Result<Value> {
         let value = Value(number);
         if value.is_local() && self.position.is_some() {
-            let node = &self.function()?[self.local(number)?];
-            if node.ty == Type::NONE || node.flags.contains(Flags::HINT) {
-                return Err(Error::invalid("instruction {} has no result to use").with(number));
+            if self.function()?[self.local(number)?].ty == Type::NONE {
+                return Err(NO_RESULT.with(number));
             }
         } else if !self.module.declares(value) {
             return Err(Error::argument("the module has no value, type or function {}").with(number));

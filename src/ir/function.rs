@@ -65,6 +65,12 @@ impl Node {
         Self { previous: by, ..Self::new(Op::Removed, Type::NONE) }
     }
 
+    /// Whether others may use it. A hint may go at any time, and so may a call that returns nothing.
+    #[inline(always)]
+    pub fn has_result(&self, globals: &Globals) -> bool {
+        self.ty != Type::NONE && !self.flags.contains(Flags::HINT) && (self.op != Op::Call || !globals.is_void(self.ty))
+    }
+
     /// Where its operands are in the function's pool.
     #[inline(always)]
     pub fn operands(&self) -> List {

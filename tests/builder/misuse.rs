@@ -58,6 +58,10 @@ fn wrong_types_and_operands() {
         let store = b.op(Op::Store, &operands);
         b.store(0, store)
     });
+    refuses("no result to use", |b| {
+        let nothing = b.op(Op::FunctionCall, &[b.main]);
+        b.op(Op::EmitStreamVertex, &[nothing])
+    });
     refuses("two cases for one value", |b| {
         let (selector, block) = (b.load(0), b.block());
         b.op(Op::Switch, &[selector, block, 4, block, 4, block])

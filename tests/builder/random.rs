@@ -1,7 +1,9 @@
 //! Random calls, most of them wrong. None may panic, and whatever finishes must survive every pass.
 //!
 //! An error ends a builder, so a call that fails is dropped and the others are replayed. `TEPUI_EFFORT` multiplies the
-//! number of seeds.
+//! number of seeds, and `TEPUI_SEED` is the first.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use spirv::Op;
 use tepui::{Arena, Builder, Cursor, Entry, ErrorKind, Module, Pass};
@@ -169,7 +171,8 @@ fn check(module: &Module, seed: u64) {
     Module::parse(&arena, text.as_bytes(), Entry::All).unwrap_or_else(|error| panic!("seed {seed}: {error}\n{text}"));
     for &pass in Pass::ALL {
         let mut copy = module.clone_into(&arena, Entry::All).unwrap();
-        let mut done = copy.run(pass).and_then(|_| copy.verify());
+        let done = catch_unwind(AssertUnwindSafe(|| copy.run(pass).and_then(|_| copy.verify())));
+        let mut done = done.unwrap_or_else(|_| panic!("seed {seed}, {}:\n{text}", pass.name()));
         if pass == Pass::Optimize {
             let mut words = vec![0; 1 << 14];
             done = done
@@ -182,14 +185,14 @@ fn check(module: &Module, seed: u64) {
 
 #[test]
 fn whatever_finishes_survives_every_pass() {
-    let effort = std::env::var("TEPUI_EFFORT").map_or(1, |effort| effort.parse().expect("TEPUI_EFFORT is a number"));
-    let mut lines = 0;
-    for seed in 0..20 * effort {
+    let setting = |name, default| std::env::var(name).map_or(default, |number| number.parse().expect(name));
+    let (first, count, mut lines) = (setting("TEPUI_SEED", 0), 20 * setting("TEPUI_EFFORT", 1), 0);
+    for seed in first..first + count {
         let arena = Arena::on_heap();
         let (calls, module) = play(&arena, None, &mut Random(seed), 100);
         check(&module, seed);
         lines += printed(&module).lines().count() as u64;
         check(&play(&arena, Some(&calls), &mut Random(!seed), 8).1, seed);
     }
-    assert!(lines > 20 * effort * 50, "the modules are too small to tell: {lines} lines");
+    assert!(lines > count * 50, "the modules are too small to tell: {lines} lines");
 }

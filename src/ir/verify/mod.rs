@@ -18,7 +18,7 @@ pub(crate) use globals::{verify_directive, verify_global};
 pub(crate) use typing::check as verify_types;
 pub(crate) use typing::is_well_typed;
 
-use super::{Edge, Flags, Function, Globals, Module, Value};
+use super::{Edge, Function, Globals, Module, Value};
 use crate::error::{Error, Place, Result, require};
 use crate::graph::{Block, Dominators, Flow};
 use crate::mem::{BitSet, Region, Table};
@@ -97,7 +97,7 @@ struct Checker<'c> {
     globals: &'c Globals<'c>,
     function: &'c Function<'c>,
     dominators: Option<Dominators<'c>>,
-    /// The values that the walk has passed. A hint is none, since it may go at any time.
+    /// The values that the walk has passed.
     defined: BitSet<'c, Value>,
     last_edge_to: Table<'c, Block, Edge>,
 }
@@ -119,7 +119,7 @@ impl Checker<'_> {
         operands.iter().try_for_each(|&operand| self.check_use(operand, block))?;
         typing::check(self.globals, function, node, operands, signature)?;
         require(block == Function::ENTRY || !function.is_variable(value), "a variable is outside the first block")?;
-        if node.ty != Value::NONE && !node.flags.contains(Flags::HINT) {
+        if node.has_result(self.globals) {
             self.defined.insert(value);
         }
         Ok(())
