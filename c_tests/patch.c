@@ -3,8 +3,6 @@
 
 #include "test.h"
 
-static spirv out, other;
-
 static tepui_patch_options guards(uint32_t loop_bound)
 {
     return (tepui_patch_options){
@@ -29,6 +27,7 @@ static int count_of(const spirv *module, uint32_t opcode, uint32_t third, uint32
 
 static void it_reports_its_guards_and_keeps_nothing(tepui_context *context)
 {
+    spirv out = {{0}, 0}, other = {{0}, 0};
     tepui_patch_options options = guards(4);
     tepui_patch_report report = {.size = sizeof report};
     other = blur;
@@ -42,6 +41,7 @@ static void it_reports_its_guards_and_keeps_nothing(tepui_context *context)
 
 static void specialization_comes_before_the_proofs(tepui_context *context)
 {
+    spirv out = {{0}, 0};
     tepui_specialization radius[] = {{.id = 0, .bits = 1}, {.id = 77, .bits = 5}};
     tepui_patch_options options = guards(4);
     tepui_patch_report report = {.size = sizeof report};
@@ -57,6 +57,7 @@ static void specialization_comes_before_the_proofs(tepui_context *context)
 
 static void descriptors_are_replaced(tepui_context *context)
 {
+    spirv out = {{0}, 0};
     enum { DECORATE = 71, BINDING = 33, SET = 34 };
     tepui_rebinding moves[] = {{0, 1, 7, 0x80000000}, {0, 1, 0, 0}};
     tepui_patch_options options = {.size = sizeof options, .rebindings = moves, .rebinding_count = 1};
@@ -71,6 +72,7 @@ static void descriptors_are_replaced(tepui_context *context)
 
 static void a_short_buffer_learns_its_size(tepui_context *context)
 {
+    spirv out = {{0}, 0};
     tepui_patch_options options = guards(4);
     size_t needed = 0, count = 0;
     CHECK(tepui_patch(context, blur.words, blur.count, &options, NULL, 0, &needed, NULL) == TEPUI_ERROR_SHORT_BUFFER);
@@ -84,6 +86,7 @@ static void a_short_buffer_learns_its_size(tepui_context *context)
 
 static void what_cannot_be_guarded_is_refused_unless_allowed(tepui_context *context)
 {
+    spirv out = {{0}, 0}, other = {{0}, 0};
     enum { MEMORY_MODEL = 3 << 16 | 14, PHYSICAL_64 = 2 };
     tepui_patch_options options = guards(4);
     tepui_patch_report report = {.size = sizeof report};
@@ -104,6 +107,7 @@ static void what_cannot_be_guarded_is_refused_unless_allowed(tepui_context *cont
 
 static void wrong_arguments_get_a_status(tepui_context *context)
 {
+    spirv out = {{0}, 0}, other = {{0}, 0};
     tepui_patch_options options = guards(4);
     tepui_patch_report report = {.size = 3};
     size_t count;
@@ -132,6 +136,7 @@ static void wrong_arguments_get_a_status(tepui_context *context)
 
 static void structs_of_other_versions_are_taken(tepui_context *context)
 {
+    spirv out = {{0}, 0}, other = {{0}, 0};
     struct {
         tepui_patch_options known;
         size_t later;
@@ -150,6 +155,7 @@ static void structs_of_other_versions_are_taken(tepui_context *context)
 
 static void every_buffer_size_gives_the_right_words_or_none(tepui_context *context)
 {
+    spirv out = {{0}, 0}, other = {{0}, 0};
     tepui_patch_options options = guards(4);
     options.fuel = 100;
     OK(patch(context, &blur, &options, &other, NULL));
@@ -169,6 +175,7 @@ static void every_buffer_size_gives_the_right_words_or_none(tepui_context *conte
 
 static void every_work_budget_gives_the_right_words_or_none(tepui_context *context)
 {
+    spirv out = {{0}, 0}, other = {{0}, 0};
     tepui_patch_options options = guards(4);
     OK(patch(context, &blur, &options, &other, NULL));
     uint64_t needed = tepui_context_used_work(context);
