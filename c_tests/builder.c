@@ -60,8 +60,8 @@ static tepui_status build_sum(tepui_context *context, tepui_module *module, uint
     tepui_builder b = s.b;
     uint32_t capped = OP(b, Function, 0, OP(b, TypeFunction, s.u32, s.u32));
     tepui_build_set_cursor(b, capped, TEPUI_CURSOR_START, 0);
-    uint32_t given = tepui_build_parameter(b, capped, 0);
-    OP(b, ReturnValue, tepui_build_extended(b, "GLSL.std.450", GLSLstd450UMin, TEPUI_NONE, WORDS(given, number(&s, 7))));
+    uint32_t given = tepui_build_parameter(b, capped, 0), cap = number(&s, 7);
+    OP(b, ReturnValue, tepui_build_extended(b, "GLSL.std.450", GLSLstd450UMin, TEPUI_NONE, WORDS(given, cap)));
     tepui_build_name(b, capped, "capped");
 
     tepui_build_set_cursor(b, s.main, TEPUI_CURSOR_END, 0);
@@ -247,7 +247,8 @@ static uint32_t call_with(tepui_builder b, uint32_t kind, const uint32_t words[8
     case 17: tepui_build_phi_source(b, x, y, z); return TEPUI_NONE;
     case 18: tepui_build_name(b, x, "name"); return TEPUI_NONE;
     case 19: tepui_build_set_cursor(b, x, y % 6, z); return TEPUI_NONE;
-    default: return tepui_build_instruction(b, kind - (KINDS_OF_CALL - 1), x % 2 ? y : TEPUI_NONE, words + 2, words[7] % 6);
+    default:
+        return tepui_build_instruction(b, kind - (KINDS_OF_CALL - 1), x % 2 ? y : TEPUI_NONE, words + 2, words[7] % 6);
     }
 }
 

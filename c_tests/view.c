@@ -49,7 +49,8 @@ static void items_have_the_numbers_and_lines_of_the_analyses(tepui_context *cont
     uint32_t function = main_of(context, module);
     OK(tepui_analysis_create(context, module, 0, NULL, &analysis));
     OK(tepui_analysis_get_loop(context, analysis, 0, &loop));
-    OK(tepui_module_get_item(context, module, function, first_of_kind(context, module, function, TEPUI_EVENT_LOOP), &item));
+    uint32_t merge = first_of_kind(context, module, function, TEPUI_EVENT_LOOP);
+    OK(tepui_module_get_item(context, module, function, merge, &item));
     CHECK(item.opcode == SpvOpLoopMerge && item.block == loop.header);
     OK(tepui_analysis_get_operand(context, analysis, 0, &operand));
     OK(tepui_module_get_item(context, module, function, operand.user, &item));
@@ -62,17 +63,18 @@ static void items_have_the_numbers_and_lines_of_the_analyses(tepui_context *cont
 static void an_older_or_newer_item_is_not_overrun(tepui_context *context)
 {
     tepui_module module = prepared_blur(context, 2);
+    uint32_t function = main_of(context, module);
     struct {
         tepui_item known;
         size_t later;
     } item = {{.size = offsetof(tepui_item, file), .opcode = 7}, 7};
-    OK(tepui_module_get_item(context, module, TEPUI_NONE, main_of(context, module), &item.known));
+    OK(tepui_module_get_item(context, module, TEPUI_NONE, function, &item.known));
     CHECK(strcmp(item.known.name, "main") == 0 && item.known.opcode == 7);
     item.known.size = sizeof item;
-    OK(tepui_module_get_item(context, module, TEPUI_NONE, main_of(context, module), &item.known));
+    OK(tepui_module_get_item(context, module, TEPUI_NONE, function, &item.known));
     CHECK(item.known.opcode == SpvOpFunction && item.known.size == sizeof item.known && item.later == 7);
     item.known.size = 0;
-    CHECK(tepui_module_get_item(context, module, TEPUI_NONE, main_of(context, module), &item.known) == TEPUI_ERROR_ARGUMENT);
+    CHECK(tepui_module_get_item(context, module, TEPUI_NONE, function, &item.known) == TEPUI_ERROR_ARGUMENT);
 }
 
 enum { KINDS_OF_LIST = 4 };
@@ -99,8 +101,10 @@ static void a_short_buffer_is_left_alone(tepui_context *context)
         CHECK(list(kind, context, module, function, NULL, 0, &needed) == TEPUI_ERROR_SHORT_BUFFER && needed > 0);
         size_t bytes = needed * item_sizes[kind];
         unsigned char *items = memset(malloc(bytes), 0xA5, bytes);
-        for (size_t capacity = needed - 1; capacity > 0; capacity /= 2)
-            CHECK(list(kind, context, module, function, items, capacity, &count) == TEPUI_ERROR_SHORT_BUFFER && count == needed);
+        for (size_t capacity = needed - 1; capacity > 0; capacity /= 2) {
+            CHECK(list(kind, context, module, function, items, capacity, &count) == TEPUI_ERROR_SHORT_BUFFER);
+            CHECK(count == needed);
+        }
         CHECK(items[0] == 0xA5 && memcmp(items, items + 1, bytes - 1) == 0);
         OK(list(kind, context, module, function, items, needed, &count));
         CHECK(count == needed && items[bytes - 1] != 0xA5);

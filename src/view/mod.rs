@@ -16,7 +16,8 @@ use crate::op::Op;
 
 /// Reads a module, or one of its functions, in SPIR-V's terms: what it gives, a builder takes.
 ///
-/// Values and blocks have the numbers that [`Facts`](crate::Facts) takes. A pass keeps those of what it does not remove.
+/// Values and blocks have the numbers that [`Facts`](crate::Facts) takes. A pass keeps those of what it does not
+/// remove.
 ///
 /// ```
 /// # fn count(module: &tepui::Module) -> tepui::Result<u32> {
