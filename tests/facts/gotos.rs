@@ -68,9 +68,14 @@ impl Generator {
         self.line(&format!("store %v{variable}, {value}"));
     }
 
+    /// It often lives on in a variable, so that what its test proves is checked too.
     fn selector(&mut self) -> String {
-        let operand = self.operand();
-        self.emit("u32", &format!("and {operand}, u32(3)"))
+        let (operand, variable) = (self.operand(), self.below(3 * VARIABLES));
+        let selector = self.emit("u32", &format!("and {operand}, u32(3)"));
+        if variable < VARIABLES {
+            self.line(&format!("store %v{variable}, {selector}"));
+        }
+        selector
     }
 
     fn condition(&mut self) -> String {
