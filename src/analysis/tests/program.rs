@@ -1,5 +1,6 @@
 //! A second IR, in phi form, that keeps the analyses free of the library's own. Programs are written with variables.
 
+use core::sync::atomic::{AtomicUsize, Ordering};
 use std::vec::Vec;
 use std::{format, println, vec};
 
@@ -29,6 +30,8 @@ pub struct Program {
     /// What the operations that can wrap have in its place.
     pub wrap_flags: Precision,
     pub current: Block,
+    /// How often it has been asked for a definition or for what a phi takes.
+    pub questions: AtomicUsize,
 }
 
 impl Program {
@@ -43,6 +46,7 @@ impl Program {
             precision,
             wrap_flags: precision,
             current,
+            questions: AtomicUsize::new(0),
         };
         program.block();
         program.values[0].fill(Definition::Alias(Term::Undefined));
@@ -240,10 +244,12 @@ impl Ssa for Program {
     }
 
     fn define(&self, lane: Lane) -> Definition {
+        self.questions.fetch_add(1, Ordering::Relaxed);
         *self.definition(lane)
     }
 
     fn incoming(&self, phi: Lane, edge: Predecessor) -> Term {
+        self.questions.fetch_add(1, Ordering::Relaxed);
         self.blocks[edge.block.index()].on_exit[usize::from(phi.component)]
     }
 

@@ -1,5 +1,6 @@
 //! Large functions keep full precision on a small stack. Anything quadratic would take hours here.
 
+use core::sync::atomic::Ordering;
 use std::vec::Vec;
 
 use super::program::Program;
@@ -9,11 +10,20 @@ use crate::graph::Block;
 use crate::mem::Arena;
 use crate::op::Op;
 
+/// Also checks that the questions to the IR, and the memory, are in proportion to the program.
 pub fn on_small_stack<T: Send>(program: &Program, work: impl FnOnce(&mut Analysis) -> T + Send) -> T {
-    let run = || work(&mut Analysis::new(program, Arena::on_heap().scratch()).unwrap());
-    std::thread::scope(|scope| {
+    let run = || {
+        let arena = Arena::on_heap();
+        let answer = work(&mut Analysis::new(program, arena.scratch()).unwrap());
+        (answer, arena.peak())
+    };
+    let (answer, bytes) = std::thread::scope(|scope| {
         std::thread::Builder::new().stack_size(16 << 10).spawn_scoped(scope, run).unwrap().join().unwrap()
-    })
+    });
+    let size = program.values.len() + program.blocks.iter().map(|block| block.successors.len()).sum::<usize>();
+    let questions = program.questions.swap(0, Ordering::Relaxed);
+    assert!(questions <= 6 * size && bytes <= 1024 * size, "{questions} questions and {bytes} bytes for size {size}");
+    answer
 }
 
 /// The unsigned bounds of each term in its block.
