@@ -17,7 +17,8 @@ const MOST_STEPS: usize = 96;
 /// A graph whose ranges use no trip counts.
 pub(super) type Plain<'g, 'a, S> = Graph<'g, 'a, S, ()>;
 
-/// A value that is `scale * phi + offset` in every iteration, or in some is one step further on.
+/// A value that is `scale * phi + offset` in every iteration, or in some is one step further on. The phi may be wider
+/// than the value, which then follows from its low bits.
 pub(super) struct Affine {
     pub phi: NodeId,
     pub scale: IntRange,
@@ -32,13 +33,14 @@ impl Affine {
     #[inline(never)]
     fn descend(&mut self, op: Op, leading: usize, other: &IntRange) -> bool {
         let Self { scale, offset, .. } = self;
+        let (count, other) = (other.as_constant(), &other.cut(scale.bits));
         match op {
             Op::IAdd => *offset = offset.add(&scale.multiply(other)),
             Op::ISub if leading == 0 => *offset = offset.subtract(&scale.multiply(other)),
             Op::ISub => (*offset, *scale) = (offset.add(&scale.multiply(other)), scale.negate()),
             Op::IMul => *scale = scale.multiply(other),
             _ => {
-                let Some(count) = other.as_constant().filter(|&count| count < scale.bits.into()) else { return false };
+                let Some(count) = count.filter(|&count| count < scale.bits.into()) else { return false };
                 *scale = scale.multiply(&IntRange::constant(scale.bits, 1 << count));
             }
         }
@@ -104,7 +106,11 @@ impl<S: Ssa> Plain<'_, '_, S> {
         for (place, promise) in promise.iter_mut().enumerate() {
             let operand = self.operand(sum, place)?;
             *promise = match self.inside(of, operand).map(|node| node.rule) {
-                Some(Rule::Header) => 3,
+                Some(Rule::Header) => 4,
+                Some(Rule::Operation(Op::UConvert | Op::SConvert, _)) => {
+                    let converted = self.operand(NodeId(operand.0), 0)?;
+                    if self.is_phi_of(of, converted) { 3 } else { 1 }
+                }
                 Some(Rule::Join | Rule::Operation(Op::IAdd | Op::ISub | Op::Select, _)) => 2,
                 rule => u8::from(rule.is_some_and(|rule| rule != Rule::Leaf)),
             };
@@ -136,6 +142,10 @@ impl<S: Ssa> Plain<'_, '_, S> {
             }
             let (Some(node), id) = (self.inside(of, value), NodeId(value.0)) else { break };
             let (next, amount) = match (node.rule, node.full_width_op()) {
+                _ if node.keeps_low_bits(scalar.bits) => {
+                    value = node.inputs[0];
+                    continue;
+                }
                 (Rule::Join, _) | (_, Some(Op::Select)) => {
                     let last = usize::from(node.arity) - 1;
                     if forks.push((node.inputs[last - 1], added)).is_err() {
@@ -153,7 +163,7 @@ impl<S: Ssa> Plain<'_, '_, S> {
                 _ => break,
             };
             let Some(amount) = amount else { break };
-            (value, added) = (node.inputs[next], added.add(&amount));
+            (value, added) = (node.inputs[next], added.add(&amount.cut(scalar.bits)));
         }
         Ok(None)
     }
@@ -173,10 +183,16 @@ impl<S: Ssa> Plain<'_, '_, S> {
             offset: IntRange::constant(bits, 0),
             is_ahead: false,
         };
+        // What `value` was before the last conversions.
+        let mut converted = value;
         for _ in 0..MOST_DEPTH {
             let (Some(node), id) = (self.inside(of, value), NodeId(value.0)) else { return Ok(None) };
             if self.is_phi_of(of, value) {
                 return Ok(Some(Affine { phi: id, ..affine }));
+            }
+            if node.keeps_low_bits(bits) {
+                value = self.operand(id, 0)?;
+                continue;
             }
             let Some(op @ (Op::IAdd | Op::ISub | Op::IMul | Op::Shl)) = node.full_width_op() else { break };
             let leading = if op == Op::Shl { 0 } else { self.leading_operand(of, id)? };
@@ -187,8 +203,13 @@ impl<S: Ssa> Plain<'_, '_, S> {
                 break;
             }
             value = self.operand(id, leading)?;
+            converted = value;
         }
-        Ok(self.phi_that_takes(of, value)?.map(|phi| Affine { phi, is_ahead: true, ..affine }))
+        let mut phi = self.phi_that_takes(of, value)?;
+        if phi.is_none() && converted != value {
+            phi = self.phi_that_takes(of, converted)?;
+        }
+        Ok(phi.map(|phi| Affine { phi, is_ahead: true, ..affine }))
     }
 
     /// The phi of the loop whose next value this is, if it is made from that phi by sums and choices.
@@ -202,7 +223,7 @@ impl<S: Ssa> Plain<'_, '_, S> {
                 }
                 Rule::Join | Rule::Operation(Op::Select, _) => 1,
                 Rule::Operation(Op::IAdd, _) => self.leading_operand(of, id)?,
-                Rule::Operation(Op::ISub, _) => 0,
+                Rule::Operation(Op::ISub | Op::UConvert | Op::SConvert, _) => 0,
                 _ => break,
             };
             value = self.operand(id, place)?;

@@ -134,6 +134,13 @@ impl Node {
         }
     }
 
+    /// Whether it is a conversion of an integer that has at least so many bits. Sums and products agree in those
+    /// at any width, so a counter can be followed through it.
+    #[inline]
+    pub fn keeps_low_bits(&self, bits: u8) -> bool {
+        matches!(self.full_width_op(), Some(Op::UConvert | Op::SConvert)) && self.operand.0 >= bits
+    }
+
     /// Whether it may be anything, given which inputs may. Most arithmetic on loaded values ends here.
     #[inline(always)]
     pub fn is_anything(&self, is_any: impl Fn(usize) -> bool) -> bool {

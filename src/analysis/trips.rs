@@ -358,20 +358,21 @@ impl Counter<'_> {
     fn first(&self, relation: Relation) -> Option<(Span, bool)> {
         let Affine { scale, offset, is_ahead, .. } = self.affine;
         let (limit, relation) = match self.extension {
-            Some(op) => narrowed(op, self.step.bits, self.limit, relation)?,
+            Some(op) => narrowed(op, scale.bits, self.limit, relation)?,
             None => (*self.limit, relation),
         };
         let scaled = |range: &IntRange| if scale.as_constant() == Some(1) { *range } else { range.multiply(scale) };
-        let step = scaled(self.step);
+        let step = scaled(&self.step.cut(scale.bits));
         let offset = if *is_ahead { offset.add(&step) } else { *offset };
-        let start = scaled(self.entry).add(&offset);
+        let start = scaled(&self.entry.cut(scale.bits)).add(&offset);
         let mut distance = self.is_fixed.then(|| limit.subtract(&start));
         if let Some(difference) = self.difference {
             distance = distance?.meet(&difference.subtract(&offset));
         }
         let is_concrete = [start, step, limit].iter().all(|range| range.as_constant().is_some());
         let is_plain = scale.as_constant() == Some(1) && self.affine.offset.as_constant() == Some(0);
-        let never_wraps = is_plain && self.true_step(relation.is_signed()) == Some(step.signed());
+        let never_wraps =
+            is_plain && scale.bits == self.step.bits && self.true_step(relation.is_signed()) == Some(step.signed());
         Some((Progression { start, step, limit, distance, never_wraps }.first(relation), is_concrete))
     }
 }

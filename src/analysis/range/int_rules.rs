@@ -108,6 +108,12 @@ impl IntRange {
         Self::constant(self.bits, 0).subtract(self)
     }
 
+    /// Its low bits, which are no more than it has.
+    #[inline]
+    pub fn cut(&self, bits: u8) -> Self {
+        if bits == self.bits { *self } else { apply(Op::UConvert, bits, [self; 4]).unwrap_or(Self::any(bits)) }
+    }
+
     /// With every bit flipped, which reverses both orders.
     #[inline]
     pub fn complement(&self) -> Self {

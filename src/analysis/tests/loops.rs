@@ -43,6 +43,36 @@ fn wrap_flags_bound_the_loops_that_could_only_go_on_by_wrapping() {
     }
 }
 
+fn trips_of(program: Program) -> Trips {
+    let (program, arena) = (&program.finish(), Arena::on_heap());
+    Analysis::new(program, arena.scratch()).unwrap().trips(program, Loop(0)).unwrap()
+}
+
+#[test]
+fn a_counter_is_followed_through_conversions_that_keep_its_bits() {
+    // The widths of the counter, of its sum and of its test. It goes from 5 by 3 until it is 1000.
+    for (widths, expected) in [
+        ([16, 32, 16], Trips::Exact(22_177)),
+        ([64, 64, 16], Trips::Exact(22_177)),
+        ([16, 64, 8], Trips::Exact(161)),
+        ([16, 8, 16], Trips::Unknown),
+    ] {
+        let [own, summed, tested] = widths.map(Scalar::int);
+        let mut program = Program::new(&[own]);
+        program.set(0, Term::Constant(own, 5));
+        program.repeat(|program, merge| {
+            let low = program.convert(Op::UConvert, tested, own, &[program.get(0)]);
+            let is_done = program.op(Op::IEq, tested, &[low, Term::Constant(tested, 1000 & tested.mask())]);
+            program.leave_if(is_done, true, merge);
+            let operand = program.convert(Op::SConvert, summed, own, &[program.get(0)]);
+            let sum = program.op(Op::IAdd, summed, &[operand, Term::Constant(summed, 3)]);
+            let next = program.convert(Op::UConvert, own, summed, &[sum]);
+            program.set(0, next);
+        });
+        assert_eq!(trips_of(program), expected, "{widths:?}");
+    }
+}
+
 #[test]
 fn induction_variables_have_their_start_and_step() {
     let (mut program, arena) = (Program::new(&[INT; 6]), Arena::on_heap());

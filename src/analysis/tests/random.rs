@@ -95,10 +95,9 @@ impl Generator {
                 program.op(self.rng.pick(&[Op::IAdd, Op::ISub, Op::IMul, Op::Shl, Op::UShr]), self.int, &operands);
         }
         let mut scalar = program.variables[variable];
-        if variable < FLOAT && scalar.bits < 64 && self.rng.below(8) == 0 {
-            scalar = Scalar::int(64);
-            sides = sides
-                .map(|side| program.convert(self.rng.pick(&[Op::UConvert, Op::SConvert]), scalar, self.int, &[side]));
+        if variable < FLOAT && self.rng.below(5) == 0 {
+            scalar = self.other_width();
+            sides = sides.map(|side| self.convert(program, scalar, self.int, side));
         }
         sides.rotate_left(self.rng.below(2));
         let test = if variable < FLOAT { self.rng.pick(&INT_TESTS) } else { self.rng.pick(&FLOAT_TESTS) };
@@ -138,7 +137,23 @@ impl Generator {
             let less = program.op(Op::ISub, self.int, &[program.get(variable), amount]);
             return program.update(variable, Op::And, less);
         }
-        program.update(variable, self.rng.pick(&[usual, usual, other]), amount);
+        let op = self.rng.pick(&[usual, usual, other]);
+        if variable < FLOAT && self.rng.below(6) == 0 {
+            let (int, other) = (self.int, self.other_width());
+            let operands = [program.get(variable), amount].map(|it| self.convert(program, other, int, it));
+            let next = program.op(op, other, &operands);
+            let next = self.convert(program, int, other, next);
+            return program.set(variable, next);
+        }
+        program.update(variable, op, amount);
+    }
+
+    fn other_width(&mut self) -> Scalar {
+        Scalar::int(self.rng.pick(&[self.int.bits - 1, self.int.bits / 2, 64, 64]))
+    }
+
+    fn convert(&mut self, program: &mut Program, to: Scalar, from: Scalar, term: Term) -> Term {
+        program.convert(self.rng.pick(&[Op::UConvert, Op::SConvert]), to, from, &[term])
     }
 
     fn assignment(&mut self, program: &mut Program) {
