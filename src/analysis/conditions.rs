@@ -4,10 +4,10 @@
 use super::facts::Fact;
 use super::graph::{Counters, Graph};
 use super::node::{Input, LAST_EDGE, Node, NodeId, Rule};
-use super::{Choice, Ssa};
+use super::{Choice, Precision, Ssa};
 use crate::error::Result;
 use crate::graph::{Block, Predecessor};
-use crate::op::Op;
+use crate::op::{Op, Scalar};
 
 /// A boolean value, and what it is known to be.
 pub(super) type Claim = (Input, bool);
@@ -15,6 +15,7 @@ pub(super) type Claim = (Input, bool);
 /// Past these limits a condition is only partly understood.
 const MOST_CLAIMS: usize = 12;
 const MOST_STEPS: usize = 32;
+const MOST_CASES: usize = 64;
 
 /// Claims that all hold.
 pub(super) struct Implied {
@@ -37,6 +38,23 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
         let Choice::Branch(condition) = self.ssa.choice(edge.block) else { return Ok(None) };
         let condition = self.identify(condition)?;
         self.without_negations((condition, edge.index == 0)).map(Some)
+    }
+
+    /// For a case of a switch, a new comparison that holds exactly if the edge is taken.
+    #[inline(never)]
+    pub fn claim_of_case(&mut self, Predecessor { block, index }: Predecessor) -> Result<Option<Claim>> {
+        let (ssa, index @ 1..) = (self.ssa, index as usize) else { return Ok(None) };
+        let Choice::Switch(selector) = ssa.choice(block) else { return Ok(None) };
+        let (selector, case) = (self.identify(selector)?, ssa.case(block, index));
+        // Nothing says which of two equal cases is taken.
+        let is_unique = ssa.successor_count(block) <= MOST_CASES + 1
+            && (1..ssa.successor_count(block)).all(|other| other == index || ssa.case(block, other) != case);
+        let Some(scalar) = self.store.node(selector).map(|node| node.scalar).filter(|_| is_unique) else {
+            return Ok(None);
+        };
+        let (selector, case) = (self.guarded_in(selector, block)?, self.store.facts.constant(scalar, case)?.into());
+        let test = Node::binary(Rule::Operation(Op::IEq, Precision::Exact), block, scalar, [selector, case, case]);
+        Ok(Some((self.add(Node { scalar: Scalar::BOOL, ..test })?, true)))
     }
 
     pub fn implied_by(&mut self, claim: Claim) -> Result<Implied> {

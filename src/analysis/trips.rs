@@ -144,7 +144,7 @@ impl<'a, S: Ssa> Counters<'a, S> for Counts<'a> {
         let (mut in_body, mut most) = (heapless::Vec::new(), count);
         for (exit, span) in control.exits(of).iter().zip(exits).filter(|(_, span)| span.latest != 0) {
             if span.latest <= most.into() && !in_body.is_full() {
-                let body = ssa.successor(exit.edge.block, 1 - exit.edge.index as usize);
+                let body = ssa.successor(exit.edge.block, (exit.edge.index == 0).into());
                 if control.sole_source(body).is_some_and(|edges| edges[0].block == exit.edge.block) {
                     most = span.latest as u64 - 1;
                     in_body.extend([(body, most)]);
@@ -162,7 +162,8 @@ impl<'a, S: Ssa> Counters<'a, S> for Counts<'a> {
 impl<S: Ssa> Plain<'_, '_, S> {
     #[inline(never)]
     fn exit_span(&mut self, of: Loop, exit: &Exit) -> Result<Span> {
-        let Some((condition, truth)) = self.claim_of(exit.edge)? else { return Ok(Span::UNKNOWN) };
+        let claim = self.claim_of(exit.edge)?.map_or_else(|| self.claim_of_case(exit.edge), |claim| Ok(Some(claim)))?;
+        let Some((condition, truth)) = claim else { return Ok(Span::UNKNOWN) };
         // Leaving may need all of several claims, and then it waits for the last.
         let (leaving, mut earliest) = (self.implied_by((condition, truth))?.claims, 0);
         for &claim in leaving.iter().filter(|_| leaving.len() > 1) {

@@ -74,6 +74,22 @@ fn a_counter_is_followed_through_conversions_that_keep_its_bits() {
 }
 
 #[test]
+fn a_case_of_a_switch_is_an_exit_with_a_count() {
+    // The counter falls from 1000, and each successor but the default has its own number as its case.
+    for (leaving, expected) in [(3, Trips::Exact(997)), (1, Trips::Exact(999)), (0, Trips::Unknown)] {
+        let mut program = Program::new(&[INT]);
+        program.set(0, int(1000));
+        program.repeat(|program, merge| {
+            let next = program.block();
+            let targets = [0, 1, 2, 3].map(|successor| if successor == leaving { merge } else { next });
+            program.end(Choice::Switch(program.get(0)), &targets, next);
+            program.update(0, Op::ISub, int(1));
+        });
+        assert_eq!(trips_of(program), expected);
+    }
+}
+
+#[test]
 fn induction_variables_have_their_start_and_step() {
     let (mut program, arena) = (Program::new(&[INT; 6]), Arena::on_heap());
     let stride = program.load(INT);

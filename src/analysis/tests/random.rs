@@ -217,7 +217,11 @@ impl Generator {
             let mut parts = [0, 1, 2];
             parts.rotate_left(self.rng.below(3));
             for part in parts {
-                if part == 0 {
+                if part == 0 && counter < FLOAT && self.rng.below(8) == 0 {
+                    let next = program.block();
+                    let targets = [(); 4].map(|()| self.rng.pick(&[next, next, merge]));
+                    program.end(Choice::Switch(program.get(counter)), &targets, next);
+                } else if part == 0 {
                     let condition = self.condition(program, counter);
                     program.leave_if(condition, self.rng.below(2) == 0, merge);
                 } else if part == 1 {
