@@ -225,7 +225,8 @@ impl<S: Ssa> Plain<'_, '_, S> {
             difference = self.difference(other, entry)?;
         }
         let (difference, stepping) = (difference.as_ref(), self.stepping(affine.phi)?);
-        let counter = Counter { affine, entry, step, stepping, limit, extension, is_fixed, difference };
+        let is_next = stepping.is_some() && self.sole_input(affine.phi, BACK)? == tested;
+        let counter = Counter { affine, entry, step, stepping, is_next, limit, extension, is_fixed, difference };
         let Some((span, is_concrete)) = counter.first_unless_wrapped(test.relation) else { return Ok(None) };
         Ok(Some((span, is_concrete || !is_fixed && self.affine(of, other)?.is_some())))
     }
@@ -316,6 +317,8 @@ struct Counter<'c> {
     /// The operation that takes the step, if it has a wrap flag.
     stepping: Option<(Op, Precision)>,
     limit: &'c IntRange,
+    /// Whether there is such an operation, and its result is what is tested.
+    is_next: bool,
     /// How the tested side is widened for the test.
     extension: Option<Op>,
     /// Whether the limit is invariant, and if it is, how far it may be known to lie from the phi's entry.
@@ -332,7 +335,8 @@ impl Counter<'_> {
         if latest == NEVER || found.is_some_and(|(span, _)| span.earliest == NEVER) {
             return found;
         }
-        let (span, is_concrete) = found.unwrap_or((Span::UNKNOWN, false));
+        let ((span, is_concrete), latest) =
+            (found.unwrap_or((Span::UNKNOWN, false)), latest - u128::from(self.is_next));
         Some((span.narrowed(Span { earliest: 0, latest }), is_concrete))
     }
 
@@ -371,7 +375,7 @@ impl Counter<'_> {
             distance = distance?.meet(&difference.subtract(&offset));
         }
         let is_concrete = [start, step, limit].iter().all(|range| range.as_constant().is_some());
-        let is_plain = scale.as_constant() == Some(1) && self.affine.offset.as_constant() == Some(0);
+        let is_plain = self.is_next || scale.as_constant() == Some(1) && self.affine.offset.as_constant() == Some(0);
         let never_wraps =
             is_plain && scale.bits == self.step.bits && self.true_step(relation.is_signed()) == Some(step.signed());
         Some((Progression { start, step, limit, distance, never_wraps }.first(relation), is_concrete))

@@ -90,6 +90,22 @@ fn a_case_of_a_switch_is_an_exit_with_a_count() {
 }
 
 #[test]
+fn wrap_flags_bound_a_loop_that_tests_its_next_value() {
+    let most = i32::MAX as u64;
+    for (op, limit, step, expected) in [(Op::SGt, most, 1, Trips::Max(most)), (Op::SGe, 100, most, Trips::Max(99))] {
+        let mut program = Program::new(&[INT]);
+        program.wrap_flags = Precision::NoSignedWrap;
+        let [limit, step] = [limit, step].map(|high| program.bounded(INT, 1, high));
+        program.set(0, int(0));
+        program.repeat(|program, merge| {
+            program.update(0, Op::IAdd, step);
+            leave_if(program, 0, op, limit, merge);
+        });
+        assert_eq!(trips_of(program), expected);
+    }
+}
+
+#[test]
 fn induction_variables_have_their_start_and_step() {
     let (mut program, arena) = (Program::new(&[INT; 6]), Arena::on_heap());
     let stride = program.load(INT);
