@@ -216,7 +216,7 @@ impl<S: Ssa> Plain<'_, '_, S> {
         let Some(affine) = &self.affine(of, tested)? else { return Ok(None) };
         let Some(step) = &self.own_step(of, affine.phi)? else { return self.bit_clearing_span(of, test) };
         let Some(entry) = &self.int_input(affine.phi, ENTRY)? else { return Ok(None) };
-        let Some(limit) = &self.int_input(test.node, 1 - test.side)? else { return Ok(None) };
+        let Some(limit) = &self.limit(test)? else { return Ok(None) };
         let other = test.sides[1 - test.side];
         let is_fixed = limit.as_constant().is_some() || self.is_invariant(of, other)?;
         let mut difference = None;
@@ -229,6 +229,19 @@ impl<S: Ssa> Plain<'_, '_, S> {
         let counter = Counter { affine, entry, step, stepping, is_next, limit, extension, is_fixed, difference };
         let Some((span, is_concrete)) = counter.first_unless_wrapped(test.relation) else { return Ok(None) };
         Ok(Some((span, is_concrete || !is_fixed && self.affine(of, other)?.is_some())))
+    }
+
+    /// The range of the other side. If that is a conversion, its operand may have been tested since it was made.
+    #[inline(never)]
+    fn limit(&mut self, test: &Test) -> Result<Option<IntRange>> {
+        let Some(limit) = self.int_input(test.node, 1 - test.side)? else { return Ok(None) };
+        let other = test.sides[1 - test.side];
+        let Some(&node) = self.store.node(other).filter(|node| node.keeps_low_bits(1)) else { return Ok(Some(limit)) };
+        let operand = self.identity(node.inputs[0])?;
+        let guarded = self.guarded_in(operand, self.store.nodes[test.node].block)?;
+        let operand = self.solve(guarded)?;
+        let converted = node.evaluate(&self.store.modes, |_| operand);
+        Ok(converted.as_int().and_then(|it| it.meet(&limit)).or(Some(limit)))
     }
 
     /// The one addition to a phi or subtraction from it that gives its next value, if that has a wrap flag.

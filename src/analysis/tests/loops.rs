@@ -106,6 +106,22 @@ fn wrap_flags_bound_a_loop_that_tests_its_next_value() {
 }
 
 #[test]
+fn a_limit_that_is_widened_before_its_guard_still_has_it() {
+    let (byte, mut program) = (Scalar::int(8), Program::new(&[INT]));
+    let count = program.load(byte);
+    let limit = program.convert(Op::UConvert, INT, byte, &[count]);
+    let is_positive = program.op(Op::INe, byte, &[count, Term::Constant(byte, 0)]);
+    program.set(0, int(0));
+    program.if_then(is_positive, |program| {
+        program.repeat(|program, merge| {
+            program.update(0, Op::IAdd, int(1));
+            leave_if(program, 0, Op::IEq, limit, merge);
+        });
+    });
+    assert_eq!(trips_of(program), Trips::Max(254));
+}
+
+#[test]
 fn induction_variables_have_their_start_and_step() {
     let (mut program, arena) = (Program::new(&[INT; 6]), Arena::on_heap());
     let stride = program.load(INT);
