@@ -93,3 +93,4 @@ corpus-tests: tools corpus pocl cli
 	tools/check speed "$(CORPUS)" --faster 2 --smaller 4
 
 include ffi/c.mk
+include examples/llvm/llvm.mk

@@ -17,7 +17,8 @@ NM ?= nm
 TEST_PACKAGES += g++ binutils valgrind clang-15 spirv-headers
 
 # The functions that the header declares, but for the one that the host may define.
-EXPORTS = $(filter-out tepui_fault_report,$(shell sed -n 's/^\([a-z].*[ *]\)\?\(tepui_[a-z0-9_]*\)$(OPEN).*/\2/p' include/tepui.h))
+EXPORTS = $(filter-out tepui_fault_report,$(DECLARED))
+DECLARED = $(shell sed -n 's/^\([a-z].*[ *]\)\?\(tepui_[a-z0-9_]*\)$(OPEN).*/\2/p' include/tepui.h)
 OPEN := (
 
 .PHONY: always lib demo c-tests abi abi-tests

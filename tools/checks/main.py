@@ -19,6 +19,7 @@ from .host import host
 from .kernels import kernels
 from .peers import precision, speed
 from .process import Failure
+from .scev import scev, scev_corpus, scev_random
 from .shaders import shaders, text
 
 
@@ -27,7 +28,7 @@ def main() -> int:
     commands = parser.add_subparsers(required=True)
 
     def add(check: Callable[[argparse.Namespace], bool], folder: bool = True, **options: Any) -> None:
-        command = commands.add_parser(check.__name__, help=check.__doc__)
+        command = commands.add_parser(check.__name__.replace("_", "-"), help=check.__doc__)
         command.set_defaults(check=check)
         if folder:
             command.add_argument("folder", type=Path)
@@ -51,6 +52,9 @@ def main() -> int:
     add(kernels, passes=["structurize", "prepare", "optimize"], sample=40, max_bytes=64_000, share=1.0, keep="")
     add(graphs, folder=False, first_seed=0, seeds=20)
     add(scale, folder=False, first_seed=1, blocks=50_000, limit=14.0, passes="structurize")
+    add(scev, keep="")
+    add(scev_corpus, keep="")
+    add(scev_random, folder=False, first_seed=0, seeds=800, keep="")
     add(precision, share=0.6)
     add(speed, faster=5.0, smaller=8.0)
     add(damage, first_seed=0, seeds=2000)
