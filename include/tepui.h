@@ -2595,6 +2595,9 @@ tepui_status tepui_analysis_get_wraps(struct tepui_context *context,
  * The others may be changed, in any number of values at once: the function does the same, and no operation becomes
  * undefined. Such a change makes the ranges wrong, so a driver invalidates the analysis after it. All the bits of a
  * constant count as used, and so do all those of a driver without `next_use`.
+ *
+ * Answers are kept until a driver reports an edit. So once a value has gained a use, call `tepui_host_forget_value`
+ * on its new user before asking again.
  */
 tepui_status tepui_analysis_get_bits_used(struct tepui_context *context,
                                           struct tepui_analysis analysis,
@@ -2719,8 +2722,8 @@ tepui_status tepui_plan_get_step(struct tepui_context *context,
 /**
  * Starts to analyze a function of the driver's own IR, for the `tepui_analysis_` queries. It calls no callback.
  *
- * Both structs are copied. If the graph changes, destroy the analysis and make another. Merge blocks matter only to
- * divergence: the code between a loop's exit and its merge block then counts as part of the iteration that leaves.
+ * Both structs are copied. If the graph changes, destroy the analysis and make another. A structured IR that asks about
+ * divergence must give each loop's merge block, so that the code on the way to a `break` counts as part of the loop.
  */
 tepui_status tepui_host_analyze(struct tepui_context *context,
                                 const struct tepui_cfg *cfg,

@@ -11,6 +11,7 @@ use tepui::{AnalysisOptions, Arena, Bound, Entry, IndexFacts, LoopFacts, Module,
 
 use crate::bounds::{Spelled, parse_bound};
 use crate::input::{Input, Options, explained};
+use crate::loops::loop_json;
 use crate::values::values_json;
 
 /// Run prepare, then show each loop's trip count and each index that may be out of bounds
@@ -32,12 +33,15 @@ pub struct Analyze {
     /// of the JSON. An offset is that of a member, in bytes. A component such as .x or .2 may follow.
     #[arg(long = "bound", value_name = "INPUT=MIN..MAX", value_parser = parse_bound)]
     bounds: Vec<Spelled>,
+    /// Believe NoSignedWrap and NoUnsignedWrap; if the shader breaks one, answers may be wrong
+    #[arg(long)]
+    trust_wrap_flags: bool,
 }
 
 struct Report<'m> {
     name: String,
-    /// With whether each is uniform.
-    loops: Vec<(LoopFacts<'m>, bool)>,
+    /// Each with all that is known of it.
+    loops: Vec<(LoopFacts<'m>, Value)>,
     indices: Vec<IndexFacts<'m>>,
     values: Option<Value>,
 }
@@ -53,7 +57,7 @@ impl Analyze {
         let mut module = options.read(arena, input, Entry::All)?;
         options.run_passes(&mut module, &[Pass::Prepare])?;
         let (bounds, mut assumed) = (self.checked_bounds(&module)?, AnalysisOptions::default());
-        assumed.bounds = &bounds;
+        (assumed.bounds, assumed.trusts_wrap_flags) = (&bounds, self.trust_wrap_flags);
         let mut out = BufWriter::new(std::io::stdout().lock());
         if self.values && !self.json {
             let mut listing = String::new();
@@ -88,7 +92,7 @@ impl<'m> Report<'m> {
         let mut facts = module.facts_with(function, assumed)?;
         let name = facts.name().map_or_else(|| format!("#{function}"), |name| text(name).into_owned());
         let loops: Vec<LoopFacts> = facts.loops().collect::<tepui::Result<_>>()?;
-        let loops = loops.into_iter().map(|found| Ok((found, facts.is_loop_uniform(found.header)?)));
+        let loops = loops.into_iter().map(|found| Ok((found, loop_json(&mut facts, &found)?)));
         let loops = loops.collect::<tepui::Result<_>>()?;
         let values = has_values.then(|| values_json(&mut facts)).transpose()?;
         Ok(Self { name, loops, indices: facts.indices().collect::<tepui::Result<_>>()?, values })
@@ -104,14 +108,14 @@ impl<'m> Report<'m> {
             None => format!("block {block}"),
         };
         writeln!(out, "function {}", printable(&self.name))?;
-        for (found, is_uniform) in &self.loops {
+        for (found, facts) in &self.loops {
             let plural = |count| if count == 1 { "" } else { "s" };
             let trips = match found.trips {
                 Trips::Exact(count) => format!("exactly {count} trip{}", plural(count)),
                 Trips::Max(count) => format!("at most {count} trip{}", plural(count)),
                 Trips::Unknown => "no bound, so it may never end".into(),
             };
-            let spread = if *is_uniform { "uniform" } else { "divergent" };
+            let spread = if facts["uniform"] == true { "uniform" } else { "divergent" };
             writeln!(out, "  {}: {spread} loop: {trips}", place(found.source, found.header))?;
         }
         for found in self.indices.iter().filter(|index| !index.is_in_bounds) {
@@ -125,20 +129,6 @@ impl<'m> Report<'m> {
     }
 
     fn to_json(&self) -> Value {
-        let loops = self.loops.iter().map(|(found, is_uniform)| {
-            let trips = match found.trips {
-                Trips::Exact(count) => json!({ "kind": "exact", "count": count }),
-                Trips::Max(count) => json!({ "kind": "max", "count": count }),
-                Trips::Unknown => json!({ "kind": "unknown" }),
-            };
-            json!({
-                "trips": trips,
-                "uniform": is_uniform,
-                "header": found.header,
-                "limiting_exit": found.limiting_exit,
-                "source": source_json(found.source),
-            })
-        });
         let each = self.indices.iter().map(|found| {
             json!({
                 "in_bounds": found.is_in_bounds,
@@ -150,7 +140,7 @@ impl<'m> Report<'m> {
         });
         let mut report = json!({
             "name": self.name,
-            "loops": loops.collect::<Value>(),
+            "loops": self.loops.iter().map(|(_, facts)| facts).collect::<Vec<_>>(),
             "indices": { "dynamic": self.indices.len(), "in_bounds": self.in_bounds(), "each": each.collect::<Value>() },
         });
         if let Some(values) = &self.values {

@@ -4,6 +4,7 @@ mod analyze;
 mod bench;
 mod bounds;
 mod input;
+mod loops;
 mod opt;
 mod output;
 mod passes;

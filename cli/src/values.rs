@@ -23,7 +23,7 @@ pub fn values_json(facts: &mut Facts) -> tepui::Result<Value> {
 }
 
 /// JSON has no infinity, so that is null, as is the range of what is never computed.
-fn range_json(range: &ValueRange) -> Value {
+pub fn range_json(range: &ValueRange) -> Value {
     match (range.unsigned().zip(range.signed()), range.float()) {
         (Some((unsigned, signed)), _) => json!({
             "unsigned": { "min": unsigned.start(), "max": unsigned.end() },

@@ -181,3 +181,47 @@ fn too_little_memory_is_a_message_and_no_report() {
     assert_eq!((output.status.code(), &output.stdout[..]), (Some(1), &b""[..]));
     assert!(String::from_utf8_lossy(&output.stderr).contains("out of memory"));
 }
+
+#[test]
+fn a_loop_lists_its_exits_and_its_induction_variables() {
+    let body = "ivec2 v = ivec2(3, 1); for (uint i = n; i < m; i++) { if (v.yx.y > 20) break; v = v * ivec2(1, 2) + ivec2(4, 0); }
+        dst[0] = uint(v.y); for (uint j = 0u; j < 2u; j++) while (dst[1] != 0u) {}";
+    let loops = report(body, &[])["loops"].take();
+    let exits: Vec<_> = loops[0]["exits"].as_array().unwrap().iter().map(|exit| exit["trips"].clone()).collect();
+    assert_eq!(exits, [json!({ "kind": "max", "count": u32::MAX }), json!({ "kind": "exact", "count": 5 })]);
+    assert_eq!(loops[0]["limiting_exit"], loops[0]["exits"][1]["block"]);
+    assert!(loops[0]["proved_to_end"] == true && loops[0]["cost"].as_u64().unwrap() > 5);
+    assert!(
+        loops[1]["trips"]["count"] == 2
+            && loops[1]["proved_to_end"] == false
+            && loops[2]["parent"] == loops[1]["header"]
+    );
+
+    let body =
+        "uvec2 v = uvec2(3u, 80u); float f = 1.0; for (; v.x < n; v -= uvec2(-2, 5)) f *= x; dst[0] = v.y + uint(f);";
+    let variables = report(body, &[])["loops"][0]["induction_variables"].take();
+    let in_short =
+        |it: &Value| format!("{} {} {}", it["start"]["signed"]["max"], it["stepping"], it["step"]["signed"]["min"]);
+    let mut variables: Vec<_> = variables.as_array().unwrap().iter().map(in_short).collect();
+    variables.sort();
+    assert_eq!(variables, [r#"3 "add" 2"#, r#"80 "add" -5"#, r#"null "multiply" null"#]);
+}
+
+#[test]
+fn wrap_flags_count_only_if_they_are_trusted() {
+    let folder = tempfile::tempdir().unwrap();
+    let source = "OpCapability Kernel\nOpCapability Addresses\nOpMemoryModel Physical64 OpenCL
+        OpEntryPoint Kernel %main \"main\"\nOpDecorate %next NoSignedWrap
+        %void = OpTypeVoid\n%int = OpTypeInt 32 0\n%bool = OpTypeBool\n%type = OpTypeFunction %void %int
+        %one = OpConstant %int 1\n%main = OpFunction %void None %type\n%n = OpFunctionParameter %int
+        %entry = OpLabel\nOpBranch %loop\n%loop = OpLabel\n%i = OpPhi %int %one %entry %next %loop
+        %next = OpIAdd %int %i %one\n%more = OpSLessThanEqual %bool %i %n\nOpBranchConditional %more %loop %end
+        %end = OpLabel\nOpReturn\nOpFunctionEnd";
+    std::fs::write(folder.path().join("in"), source).unwrap();
+    let run = |program: &str, args: &[&str]| Command::new(program).args(args).current_dir(&folder).output().unwrap();
+    assert!(run("spirv-as", &["in"]).status.success());
+    for (flags, said) in [(&[][..], "no bound"), (&["--trust-wrap-flags"], "at most 2147483647 trips")] {
+        let output = run(env!("CARGO_BIN_EXE_tepui"), &[&["analyze", "out.spv"], flags].concat()).stdout;
+        assert!(String::from_utf8_lossy(&output).contains(said), "{}", String::from_utf8_lossy(&output));
+    }
+}

@@ -124,8 +124,8 @@ impl Host for Callbacks {
 
 /// Starts to analyze a function of the driver's own IR, for the `tepui_analysis_` queries. It calls no callback.
 ///
-/// Both structs are copied. If the graph changes, destroy the analysis and make another. Merge blocks matter only to
-/// divergence: the code between a loop's exit and its merge block then counts as part of the iteration that leaves.
+/// Both structs are copied. If the graph changes, destroy the analysis and make another. A structured IR that asks about
+/// divergence must give each loop's merge block, so that the code on the way to a `break` counts as part of the loop.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tepui_host_analyze(
     context: *mut tepui_context,

@@ -189,6 +189,9 @@ pub unsafe extern "C" fn tepui_analysis_get_wraps(
 /// The others may be changed, in any number of values at once: the function does the same, and no operation becomes
 /// undefined. Such a change makes the ranges wrong, so a driver invalidates the analysis after it. All the bits of a
 /// constant count as used, and so do all those of a driver without `next_use`.
+///
+/// Answers are kept until a driver reports an edit. So once a value has gained a use, call `tepui_host_forget_value`
+/// on its new user before asking again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tepui_analysis_get_bits_used(
     context: *mut tepui_context,
