@@ -13,7 +13,7 @@ use super::range::{Order, Relation};
 use super::simulate::MOST_ITERATIONS;
 use super::{IntRange, Lane, Precision, Range, Ssa, Term};
 use crate::error::Result;
-use crate::graph::Loop;
+use crate::graph::{Loop, Predecessor};
 use crate::mem::{Table, Vec};
 use crate::op::{Op, Outcomes};
 
@@ -145,7 +145,10 @@ impl<'a, S: Ssa> Counters<'a, S> for Counts<'a> {
         for (exit, span) in control.exits(of).iter().zip(exits).filter(|(_, span)| span.latest != 0) {
             if span.latest <= most.into() && !in_body.is_full() {
                 let body = ssa.successor(exit.edge.block, (exit.edge.index == 0).into());
-                if control.sole_source(body).is_some_and(|edges| edges[0].block == exit.edge.block) {
+                // A switch's default may go where the case that leaves does.
+                let is_other_way =
+                    |edges: &[Predecessor]| edges[0].block == exit.edge.block && !edges.contains(&exit.edge);
+                if control.sole_source(body).is_some_and(is_other_way) {
                     most = span.latest as u64 - 1;
                     in_body.extend([(body, most)]);
                 }

@@ -204,3 +204,18 @@ fn invariance_agrees_with_its_definition() {
     }
     assert!(hoisted > 200, "too little was tested: {hoisted}");
 }
+
+#[test]
+fn a_default_that_leaves_with_a_case_sees_the_last_iteration() {
+    let (mut program, arena) = (Program::new(&[INT]), Arena::on_heap());
+    program.set(0, int(3));
+    program.repeat(|program, merge| {
+        let next = program.block();
+        program.end(Choice::Switch(program.get(0)), &[merge, merge, next, next], next);
+        program.update(0, Op::ISub, int(1));
+    });
+    let program = &program.finish();
+    let range =
+        Analysis::new(program, arena.scratch()).unwrap().range(program, program.blocks[1].on_entry[0], Some(Block(2)));
+    assert!(range.unwrap().contains(1), "{range:?}");
+}
