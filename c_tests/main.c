@@ -46,7 +46,7 @@ static const test *const lists[] = {
     cfg_tests,
     plan_tests,
     host_tests, patch_tests,
-    target_tests,
+    target_tests, multiply_tests,
     resolve_map_tests,
     builder_tests,
     lower_returns_tests,

@@ -33,7 +33,7 @@ extern const test builder_tests[], lower_returns_tests[], view_tests[], back_end
 
 extern const test allocator_tests[];
 extern const test patch_tests[];
-extern const test target_tests[], resolve_map_tests[];
+extern const test target_tests[], multiply_tests[], resolve_map_tests[];
 
 /* examples/blur.spv */
 extern spirv blur;

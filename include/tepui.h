@@ -163,6 +163,16 @@
 #define TEPUI_STEPPING_SHIFT_RIGHT_UNSIGNED 7
 
 /**
+ * It is from -32,768 to 32,767, read as signed.
+ */
+#define TEPUI_FITS_SIGNED_16 (1 << 0)
+
+/**
+ * It is from 0 to 65,535, read as unsigned.
+ */
+#define TEPUI_FITS_UNSIGNED_16 (1 << 1)
+
+/**
  * The code never runs, so no value occurs.
  */
 #define TEPUI_RANGE_EMPTY 0
@@ -2564,6 +2574,17 @@ tepui_status tepui_analysis_get_induction(struct tepui_context *context,
                                           struct tepui_induction *result,
                                           struct tepui_range *start,
                                           struct tepui_range *step);
+
+/**
+ * Gives, for each operand of an integer multiply, the `TEPUI_FITS_` flags that hold of all its components there.
+ *
+ * `value` is the product, as `tepui_operand::user` gives it for a module. Any other value is `TEPUI_ERROR_ARGUMENT`.
+ */
+tepui_status tepui_analysis_get_multiply_fits(struct tepui_context *context,
+                                              struct tepui_analysis analysis,
+                                              uint64_t value,
+                                              uint32_t *first,
+                                              uint32_t *second);
 
 /**
  * Gives the range of one component of a value in a block that its definition dominates, given the conditions that

@@ -65,13 +65,13 @@ mod builder;
 #[cfg(feature = "view")]
 mod view;
 
-pub use analysis::{Fit, LoopExit, MultiplyFacts, Stepping, Trips};
+pub use analysis::{Fit, LoopExit, Stepping, Trips};
 #[cfg(feature = "builder")]
 pub use builder::{Builder, Cursor};
 pub use error::{Error, ErrorKind, Place, Result};
 pub use facts::{
-    AnalysisOptions, Bound, DefinedValue, Facts, IndexFacts, InductionVariable, Input, LoopFacts, Sign, Signedness,
-    SourceLine, Use, ValueRange,
+    AnalysisOptions, Bound, DefinedValue, Facts, IndexFacts, InductionVariable, Input, LoopFacts, MultiplyFacts, Sign,
+    Signedness, SourceLine, Use, ValueRange,
 };
 #[cfg(feature = "interp")]
 pub use interp::{Buffer, RunError, RunOptions};

@@ -22,6 +22,7 @@ mod analysis;
 mod bounds;
 
 mod loops;
+mod multiply;
 
 mod ranges;
 

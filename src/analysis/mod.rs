@@ -33,7 +33,7 @@ mod trips;
 pub(crate) use control::Control;
 pub(crate) use induction::Induction;
 pub use induction::Stepping;
-pub use multiply::{Fit, MultiplyFacts};
+pub use multiply::Fit;
 pub(crate) use range::{FloatMode, FloatRange, IntRange, Precision, Range};
 pub(crate) use ssa::{Choice, Definition, Lane, Spread, Ssa, Term, User, Users};
 pub use trips::Trips;

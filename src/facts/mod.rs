@@ -15,6 +15,7 @@ mod values;
 
 pub use indices::IndexFacts;
 pub use loops::{InductionVariable, LoopFacts};
+pub use multiplies::MultiplyFacts;
 pub use options::{AnalysisOptions, Bound, Input};
 pub use questions::{Sign, Signedness};
 pub use range::ValueRange;

@@ -7,7 +7,7 @@ use super::function::{HostFunction, NextUse, Source};
 use super::operations::Form;
 use super::values::{Item, Number, Operand, Standing, is_float_width};
 use super::views::{OTHER, OWN, TRUTH, VIEWS, scalar};
-use crate::analysis::{Analysis, Choice, Definition, FloatMode, Lane, Spread, Ssa, Term, User, Users};
+use crate::analysis::{Analysis, Choice, Definition, Fit, FloatMode, Lane, Spread, Ssa, Term, User, Users};
 use crate::error::{Error, Result};
 use crate::graph::{Block, Cfg, Predecessor};
 use crate::op::{Kind, Scalar};
@@ -52,6 +52,15 @@ impl<H: Host> HostFunction<'_, H> {
         let Term::Lane(lane) = term else { return Ok(scalar.mask()) };
         let mut of = |component| analysis.bits_used(self, self, Lane { component, ..lane });
         Ok((of(OWN)? | of(OTHER)? | (of(TRUTH)? & 1).wrapping_neg()) & scalar.mask())
+    }
+
+    /// What the operands of a product fit, over all its components.
+    pub fn multiply(&self, analysis: &mut Analysis, id: u64) -> Result<[Fit; 2]> {
+        let mut fits = [Fit::BOTH; 2];
+        for component in 0..self.find(id, 0).map_or(1, |(_, first)| first.components) {
+            analysis.narrow_fits(self, self.name(id, component.into(), None, None)?.term, &mut fits)?;
+        }
+        Ok(fits)
     }
 
     /// Visits the components of a user that read a component. Returns whether those tell all that the user does.

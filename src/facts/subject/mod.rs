@@ -5,7 +5,7 @@ mod tests;
 
 use super::loops::headed_by;
 use super::{Facts, InductionVariable, LoopFacts, ValueRange};
-use crate::analysis::{Analysis, LoopExit, Term};
+use crate::analysis::{Analysis, Fit, LoopExit, Term};
 use crate::error::{Error, Result};
 use crate::graph::{Block, Cfg, Loop};
 use crate::host::{FlatCfg, Host, HostFunction};
@@ -124,6 +124,16 @@ impl<'m, H: Host> Subject<'m, H> {
             Self::Host(HostFacts { function, analysis }) => {
                 let function = function.begin()?;
                 function.end(function.bits_used(analysis, value, component))
+            }
+        }
+    }
+
+    pub fn multiply(&mut self, value: u64) -> Result<[Fit; 2]> {
+        match self {
+            Self::Module(facts) => Ok(facts.multiply(number(value)?)?.operands),
+            Self::Host(HostFacts { function, analysis }) => {
+                let function = function.begin()?;
+                function.end(function.multiply(analysis, value))
             }
         }
     }
