@@ -329,6 +329,22 @@ fn a_nest_is_unrolled_whole() {
 }
 
 #[test]
+fn a_halving_loop_is_unrolled_only_if_it_is_exact_short_or_hinted() {
+    let is_unrolled = |hint: &str, start: &str| {
+        let body = format!(
+            "%start: u32 = {start}\njump head(%start)
+            head(%result: u32): !merge exit continue next {hint}
+            %more: bool = ugt %result, u32(1)\nbranch %more, next, exit
+            next:\n%half: u32 = ushr %result, u32(1)\njump head(%half)\nexit:"
+        );
+        changes(&computing(4, "", &body), Pass::Unroll, &Target::GENERIC)
+    };
+    assert!(!is_unrolled("", "and %word, u32(511)") && is_unrolled("Unroll", "and %word, u32(511)"));
+    assert!(is_unrolled("", "copy u32(511)") && is_unrolled("", "and %word, u32(31)"));
+    assert!(changes(&summing("", "and %word, u32(15)", ""), Pass::Unroll, &Target::GENERIC));
+}
+
+#[test]
 fn hints_overrule_the_limits() {
     assert!(!changes(&summing("DontUnroll", "copy u32(2)", ""), Pass::Unroll, &Target::GENERIC));
     assert!(!changes(&summing("", "copy u32(100)", ""), Pass::Unroll, &Target::GENERIC));

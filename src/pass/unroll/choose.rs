@@ -1,6 +1,6 @@
 //! Picks the loops to unroll, and notes which of their exits the counts decide.
 
-use crate::analysis::{Analysis, Trips};
+use crate::analysis::{Analysis, Stepping, Trips};
 use crate::error::Result;
 use crate::graph::Block;
 use crate::ir::{Function, FunctionId, FunctionSsa, Globals, List, Module, Value};
@@ -14,6 +14,9 @@ const HINTED_TRIPS: u64 = 1024;
 const HINTED_COST: u64 = 1 << 15;
 /// Unrolling a loop whose counter indexes a local array lets the array leave memory, which is worth more code.
 const ARRAY_BONUS: u64 = 4;
+/// A loop that halves or doubles its way to an unknown limit is bounded by little more than the width of its counter,
+/// and no copy of it folds. It gets this share of the trips.
+const UNCOUNTED_SHARE: u64 = 8;
 /// Each exit that stays nests the later iterations one deeper.
 const MOST_EXITS_KEPT: u64 = 128;
 
@@ -72,6 +75,9 @@ pub(super) fn choose<'s>(module: &Module<'s>, id: FunctionId, budget: &mut Budge
         };
         let (mut most_trips, mut most_cost) =
             (u64::from(module.target.unroll_trips), u64::from(module.target.unroll_cost));
+        if !is_exact && trips > most_trips / UNCOUNTED_SHARE && !counts_by_sums(&mut analysis, &ssa, header)? {
+            most_trips /= UNCOUNTED_SHARE;
+        }
         if hints & loop_control::UNROLL != 0 {
             (most_trips, most_cost) = (most_trips.max(HINTED_TRIPS), most_cost.max(HINTED_COST));
         }
@@ -111,6 +117,17 @@ pub(super) fn choose<'s>(module: &Module<'s>, id: FunctionId, budget: &mut Budge
         nearest_chosen = data.position;
     }
     Ok(choices)
+}
+
+fn counts_by_sums(analysis: &mut Analysis, ssa: &FunctionSsa, header: Block) -> Result<bool> {
+    for &param in ssa.function.params(header) {
+        for component in 0..ssa.shape_of(param).map_or(0, |shape| shape.components) {
+            if analysis.induction(ssa, ssa.term(param, component))?.is_some_and(|it| it.stepping == Stepping::Add) {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
 }
 
 /// For each place in the layout, the instructions before it that do work, and all the values.
