@@ -16,6 +16,7 @@ from .cases import cases, damage, indices, trips
 from .corpus import corpus, stripped
 from .graphs import graphs, scale
 from .host import host
+from .intel import ocloc
 from .kernels import kernels
 from .peers import precision, speed
 from .process import Failure
@@ -50,6 +51,7 @@ def main() -> int:
     add(shaders, passes=["none", "prepare"], keep="")
     add(text)
     add(kernels, passes=["structurize", "prepare", "optimize"], sample=40, max_bytes=64_000, share=1.0, keep="")
+    add(ocloc, passes="optimize", flags="--target=gen12", device="tgllp", max_bytes=300_000, every=1)
     add(graphs, folder=False, first_seed=0, seeds=20)
     add(scale, folder=False, first_seed=1, blocks=50_000, limit=14.0, passes="structurize")
     add(scev, keep="")
