@@ -7,10 +7,10 @@
 # The C targets are in ffi/c.mk, and `make install` in ffi/package/install.mk.
 # docs/testing.md describes the checks.
 
-TEST_PACKAGES = gcc libc6-dev python3 glslang-tools spirv-tools libvulkan-dev mesa-vulkan-drivers
+TEST_PACKAGES = graphviz gcc libc6-dev python3 glslang-tools spirv-tools libvulkan-dev mesa-vulkan-drivers
 CORPUS_PACKAGES = binutils clang-15 glslc llvm-spirv-15 spirv-tools valgrind
 CONDA_PACKAGES = glslang=16.6.0 spirv-tools=2026.2 spirv-headers=1.4.350.0
-KERNEL_PACKAGES = clang-15 llvm-spirv-15 ocl-icd-opencl-dev
+KERNEL_PACKAGES = clang-15 intel-opencl-icd llvm-spirv-15 ocl-icd-opencl-dev
 # Debian's PoCL takes no SPIR-V. This one is 500 MB, so it has a folder of its own, which `make test` does without.
 POCL_PACKAGES = pocl-cpu=7.1
 LINT_PACKAGES = ruff==0.17.8 mypy==2.5.0
@@ -90,6 +90,8 @@ corpus-tests: tools corpus pocl cli
 	tools/check corpus "$(CORPUS)"
 	tools/check kernels tests/kernels
 	tools/check kernels "$(CORPUS)" --share 0.85
+	tools/check ocloc "$(CORPUS)" --every 5 --max-bytes 64000
+	$(TEPUI) report "$(CORPUS)" --target gen12
 	tools/check speed "$(CORPUS)" --faster 2 --smaller 4
 
 include ffi/c.mk

@@ -12,6 +12,7 @@ use tepui::{AnalysisOptions, Arena, Bound, Entry, IndexFacts, LoopFacts, Module,
 use crate::bounds::{Spelled, parse_bound};
 use crate::input::{Input, Options, explained};
 use crate::loops::loop_json;
+use crate::output::printable;
 use crate::values::values_json;
 
 /// Run prepare, then show each loop's trip count and each index that may be out of bounds
@@ -109,12 +110,7 @@ impl<'m> Report<'m> {
         };
         writeln!(out, "function {}", printable(&self.name))?;
         for (found, facts) in &self.loops {
-            let plural = |count| if count == 1 { "" } else { "s" };
-            let trips = match found.trips {
-                Trips::Exact(count) => format!("exactly {count} trip{}", plural(count)),
-                Trips::Max(count) => format!("at most {count} trip{}", plural(count)),
-                Trips::Unknown => "no bound, so it may never end".into(),
-            };
+            let trips = describe_trips(found.trips);
             let spread = if facts["uniform"] == true { "uniform" } else { "divergent" };
             writeln!(out, "  {}: {spread} loop: {trips}", place(found.source, found.header))?;
         }
@@ -154,11 +150,15 @@ pub fn source_json(source: Option<SourceLine>) -> Value {
     source.map(|it| json!({ "file": text(it.file), "line": it.line })).into()
 }
 
-pub fn text(bytes: &[u8]) -> Cow<'_, str> {
-    String::from_utf8_lossy(bytes)
+pub fn describe_trips(trips: Trips) -> String {
+    let plural = |count| if count == 1 { "" } else { "s" };
+    match trips {
+        Trips::Exact(count) => format!("exactly {count} trip{}", plural(count)),
+        Trips::Max(count) => format!("at most {count} trip{}", plural(count)),
+        Trips::Unknown => "no bound, so it may never end".into(),
+    }
 }
 
-/// Names come from the input, and must not steer the terminal.
-fn printable(name: &str) -> String {
-    name.replace(char::is_control, "\u{FFFD}")
+pub fn text(bytes: &[u8]) -> Cow<'_, str> {
+    String::from_utf8_lossy(bytes)
 }

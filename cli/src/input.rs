@@ -59,6 +59,12 @@ pub fn pass_parser() -> impl TypedValueParser<Value = Pass> {
         .try_map(|name| Pass::named(&name).ok_or("no such pass"))
 }
 
+/// `-` is standard input.
+pub fn read(path: &Path) -> std::io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if path == Path::new("-") { std::io::stdin().read_to_end(&mut bytes).map(|_| bytes) } else { std::fs::read(path) }
+}
+
 /// The contents of an input file.
 pub enum Input {
     Spirv(Vec<u32>),
@@ -66,13 +72,8 @@ pub enum Input {
 }
 
 impl Input {
-    /// `-` is standard input.
     pub fn load(path: &Path) -> Result<Self> {
-        let mut bytes = Vec::new();
-        match path == Path::new("-") {
-            true => std::io::stdin().read_to_end(&mut bytes)?,
-            false => std::fs::File::open(path)?.read_to_end(&mut bytes)?,
-        };
+        let bytes = read(path)?;
         if ![MAGIC.to_le_bytes(), MAGIC.to_be_bytes()].iter().any(|magic| bytes.starts_with(magic)) {
             return Ok(Self::Text(bytes));
         }

@@ -3,15 +3,18 @@
 mod analyze;
 mod bench;
 mod bounds;
+mod draw;
 mod input;
 mod loops;
 mod opt;
 mod output;
 mod passes;
 mod patch;
+mod report;
 mod run;
 mod target;
 mod values;
+mod walk;
 
 use std::process::ExitCode;
 
@@ -46,6 +49,14 @@ enum Command {
     Patch(patch::Patch),
     #[command(after_help = "Example:\n  tepui bench shader.spv --repeat 20")]
     Bench(bench::Bench),
+    #[command(after_help = "Examples:
+  tepui report shaders --target gen12 --save before.json
+  tepui report shaders --target gen12 --unroll-cost 400 --baseline before.json")]
+    Report(report::Report),
+    #[command(after_help = "Examples:
+  tepui draw shader.spv --ranges -o shader.svg
+  tepui draw kernel.spv --passes structurize --before --no-code --function blur")]
+    Draw(draw::Draw),
     /// List the pipelines and passes
     #[command(after_help = "Example:\n  tepui passes")]
     Passes,
@@ -59,6 +70,8 @@ fn main() -> ExitCode {
         Command::Run(run) => run.run(&options),
         Command::Patch(patch) => patch.run(&options),
         Command::Bench(bench) => bench.run(&options),
+        Command::Report(report) => report.run(&options),
+        Command::Draw(draw) => draw.run(&options),
         Command::Passes => passes::list(),
     };
     match done {
