@@ -101,8 +101,8 @@ fn promises_are_stripped() {
         %result: u32 = f_to_u %square
         %q: u32 = load %p
         store %in, %q";
-    let (text, report) = patched(&computing(1, TABLE, body), &guards()).unwrap();
-    for promise in ["Wrap", "Uniform", "Assume", "NotNaN", "MaxIterations", "in_bounds"] {
+    let (text, report) = patched(&computing(1, &format!("{TABLE} !NonWritable"), body), &guards()).unwrap();
+    for promise in ["NonWritable", "Wrap", "Uniform", "Assume", "NotNaN", "MaxIterations", "in_bounds"] {
         assert!(!text.contains(promise), "{promise} in {text}");
     }
     assert_eq!(text.matches("RelaxedPrecision").count(), 1, "{text}");
@@ -170,6 +170,7 @@ fn pointers_that_cannot_be_followed_are_refused() {
             "%slot: u32*Workgroup*Private = access @slots, %word\n%p: u32*Workgroup = load %slot",
         ),
         (Unguarded::Other, "OpCopyMemorySized @one @one %word\n%p: u32*Workgroup = copy @one"),
+        (Unguarded::Other, "copy_memory @output, @input\n%p: u32*Workgroup = copy @one"),
         (Unguarded::Other, "call @foreign\n%p: u32*Workgroup = copy @one"),
     ];
     let declarations = "@one: u32*Workgroup = OpVariable Workgroup
@@ -184,6 +185,12 @@ fn pointers_that_cannot_be_followed_are_refused() {
         options.allowed = std::slice::from_ref(&kind);
         assert!(patched(&text, &options).unwrap().1.accesses_unguarded > 0, "{pointer}");
     }
+}
+
+#[test]
+fn a_kernel_without_addresses_is_refused() {
+    let text = indexing("", "%at: u32 = copy %word").replace("OpCapability Shader", "OpCapability Kernel");
+    assert_eq!(patched(&text, &guards()).unwrap_err().kind(), ErrorKind::Unguarded);
 }
 
 /// Counts in `%out` until `%word` comes round to zero, which for an odd one is never.

@@ -10,7 +10,8 @@ use crate::ir::{Builder, Flags, Function, Globals, List, Module, Note, Type, Val
 use crate::op::spv::{decoration, execution_mode, function_control, loop_control, opcode, storage};
 use crate::op::{Kind, Op};
 
-const CLAIMS: [u32; 6] = [
+const CLAIMS: [u32; 7] = [
+    decoration::NON_WRITABLE,
     decoration::UNIFORM,
     decoration::UNIFORM_ID,
     decoration::MAX_BYTE_OFFSET,

@@ -80,6 +80,10 @@ impl<'t> Tally<'t> {
 /// Code that the module does not hold may loop for ever, so it counts even without `with_accesses`.
 pub(super) fn find(module: &Module, with_accesses: bool, tally: &mut Tally) -> Result {
     let globals = &module.globals;
+    // No API takes a kernel without addresses, and nothing tells its handles and pointers from other values.
+    if with_accesses && globals.traits.is_kernel && !globals.traits.is_physical {
+        tally.meet(Unguarded::Other)?;
+    }
     for id in module.function_ids() {
         let (function, mut meet) =
             (&module.functions[id], |kind| tally.meet(kind).map_err(|it| it.at(Place::Function(id.0))));
@@ -120,7 +124,10 @@ fn classify(globals: &Globals, function: &Function, value: Value) -> Option<Ungu
             matches!(class, Some(storage::FUNCTION | storage::PRIVATE)).then(|| handle_kind(globals, node.ty))?
         }),
         Op::Store => reach(&operands[0]),
-        Op::CopyMemory => operands[..2].iter().find_map(reach),
+        Op::CopyMemory => operands[..2].iter().find_map(reach).or_else(|| {
+            // Such as a struct with a run-time array, whose size is not known.
+            handle_kind(globals, globals.pointee(function.type_of(globals, operands[0]))?)
+        }),
         Op::PtrAccess if is_logical(node.ty) && globals.bits(operands[1]) != Some(0) => {
             Some(Unguarded::VariablePointers)
         }
