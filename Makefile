@@ -49,6 +49,12 @@ shader-tests: tools cli lib
 	tools/check trips tests/cases
 	tools/check indices tests/cases
 	tools/check host tests/cases
+	tools/check guards tests/guards
+	tools/check guards tests/cases
+	tools/check patch tests/shaders --every 3
+	rm -rf build/patched && TEPUI_KEEP_PATCHED=build/patched cargo test --workspace --test differential patching
+	tools/check patched-programs build/patched --every 2
+	tools/check limits
 	tools/check damage tests/cases --seeds 400
 
 lint:
@@ -88,6 +94,8 @@ pocl:
 corpus-tests: export OCL_ICD_VENDORS := $(CURDIR)/build/pocl/etc/OpenCL/vendors
 corpus-tests: tools corpus pocl cli
 	tools/check corpus "$(CORPUS)"
+	tools/check patch "$(CORPUS)" --every 10
+	tools/check clamps "$(CORPUS)"
 	tools/check kernels tests/kernels
 	tools/check kernels "$(CORPUS)" --share 0.85
 	tools/check ocloc "$(CORPUS)" --every 5 --max-bytes 64000
@@ -96,3 +104,4 @@ corpus-tests: tools corpus pocl cli
 
 include ffi/c.mk
 include examples/llvm/llvm.mk
+include examples/firmware/firmware.mk

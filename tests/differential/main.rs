@@ -12,8 +12,10 @@ mod building;
 mod choices;
 #[path = "../common/mod.rs"]
 mod common;
+mod patching;
 mod program;
 mod statements;
+mod sweeps;
 mod values;
 mod wide;
 

@@ -30,6 +30,15 @@ def cases_in(folder: Path) -> list[Path]:
     return sorted(path for path in folder.iterdir() if path.suffix in (".comp", ".spvasm"))
 
 
+def padded(words: list[str]) -> list[str]:
+    """As many words as vkrun's buffers have."""
+    return words + ["0"] * (256 - len(words))
+
+
+def interpreted(module: Path, words: list[str]) -> list[str]:
+    return run(TEPUI, "run", module, "--strict", "--input", "0:0=" + ",".join(words), "--output", "0:1=256").split()
+
+
 def variants(case: Path) -> dict[str, Path]:
     """A case compiled plainly, with line information, and with NonSemantic debug information if that is valid."""
     found = {"plain": compiled(case)}
@@ -49,8 +58,7 @@ def cases(args: argparse.Namespace) -> bool:
 
     def check(case: Path) -> None:
         fields = header(case)
-        expected = (fields["expect"].split() + ["0"] * 256)[:256]
-        buffers = ["--input", "0:0=" + ",".join(fields["input"].split()), "--output", "0:1=256"]
+        expected = padded(fields["expect"].split())
         for variant, module in variants(case).items():
             if not is_vulkan(module):
                 raise Failure(f"{variant}: the case itself is not valid for Vulkan")
@@ -63,7 +71,7 @@ def cases(args: argparse.Namespace) -> bool:
                 except Failure as failure:
                     raise Failure(f"{variant}: {failure}") from None
                 if args.interpret:
-                    words = run(TEPUI, "run", out, "--strict", *buffers).split()
+                    words = interpreted(out, fields["input"].split())
                 else:
                     words = run(driver, out, stdin=fields["input"]).split()
                     if words != expected and run(driver, module, stdin=fields["input"]).split() != expected:

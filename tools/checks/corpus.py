@@ -18,7 +18,8 @@ DISAGREEING_SHARE = 0.005
 class Meanings:
     """Compares shaders with what was made of them (see tools/meaning), and keeps the score."""
 
-    def __init__(self) -> None:
+    def __init__(self, frozen: bool = False) -> None:
+        self.frozen = frozen
         self.judged: set[Path] = set()
         self.disagreeing: set[Path] = set()
         self.obstacles: list[str] = []
@@ -28,7 +29,7 @@ class Meanings:
             self.obstacles.append("is a kernel")
             return
         disassemble = disassembler(module)
-        reference = meaning.Reference(disassemble(module))
+        reference = meaning.Reference(disassemble(module), self.frozen)
         seen = {module.read_bytes()}
         for after, out in outputs.items():
             if out.read_bytes() not in seen and (problem := reference.disagreement(disassemble(out))):

@@ -14,14 +14,18 @@ from typing import Any
 
 from .cases import cases, damage, indices, trips
 from .corpus import corpus, stripped
+from .firmware import firmware, flash, imports
 from .graphs import graphs, scale
 from .host import host
 from .intel import ocloc
 from .kernels import kernels
+from .limits import limits
+from .patching import clamps, guards, patch, patched_programs
 from .peers import precision, speed
 from .process import Failure
 from .scev import scev, scev_corpus, scev_random
 from .shaders import shaders, text
+from .stack import stack
 
 
 def main() -> int:
@@ -59,6 +63,15 @@ def main() -> int:
     add(scev_random, folder=False, first_seed=0, seeds=800, keep="")
     add(precision, share=0.6)
     add(speed, faster=5.0, smaller=8.0)
+    add(patch, every=1)
+    add(guards)
+    add(patched_programs, every=1)
+    add(clamps, share=0.5)
+    add(firmware, share=0.5)
+    add(limits, folder=False)
+    add(imports)
+    add(flash, limit=0)
+    add(stack, limit=0, show="")
     add(damage, first_seed=0, seeds=2000)
     args = parser.parse_args()
     try:

@@ -55,8 +55,8 @@ def validate(out: Path, validators: list[Validator], after: str) -> None:
             raise Failure(f"after {after}: {reason}")
 
 
-def valid_modules_in(folder: Path) -> list[Path]:
-    found = sorted(path for path in folder.rglob("*.spv") if ".cache" not in path.relative_to(folder).parts)
+def valid_modules_in(folder: Path, every: int = 1) -> list[Path]:
+    found = sorted(path for path in folder.rglob("*.spv") if ".cache" not in path.relative_to(folder).parts)[::every]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         valid = [path for path, validators in zip(found, pool.map(accepting, found), strict=True) if validators]
     print(f"{len(found) - len(valid)} of {len(found)} modules skipped: no validator accepts them")

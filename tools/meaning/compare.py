@@ -58,15 +58,15 @@ def marks(module: Module) -> set[tuple[str, str, str]]:
     return found
 
 
-def interface_difference(original: Module, compiled: Module) -> str | None:
+def interface_difference(original: Module, compiled: Module, frozen: bool) -> str | None:
     """Variables may go, but each one still in use must have the type and the decorations that it had."""
     if changed := modes(original) ^ modes(compiled):
         return f"{' '.join(min(changed))} came or went"
-    known = {original.signature(i.result, lengths=True) for i in original.globals if i.op == "Variable"}
+    known = {original.signature(i.result, lengths=not frozen) for i in original.globals if i.op == "Variable"}
     used = {word for instruction in compiled.code for word in instruction.args}
     for op, result, _, args in compiled.globals:
         seen = op == "Variable" and args[0] not in UNSEEN and result in used
-        if seen and compiled.signature(result, lengths=True) not in known:
+        if seen and compiled.signature(result, lengths=not frozen) not in known:
             return f"the type or the decorations of {args[0]} variable {result} changed"
     left = marks(compiled)
     for op, type_op, name in sorted(marks(original) - left):
@@ -76,10 +76,10 @@ def interface_difference(original: Module, compiled: Module) -> str | None:
 
 
 class Reference:
-    """What a shader does, given as `spirv-dis --raw-id` text."""
+    """What a shader does, given as `spirv-dis --raw-id` text. `frozen` keeps specialization at the defaults."""
 
-    def __init__(self, text: str) -> None:
-        self.module = Module(text)
+    def __init__(self, text: str, frozen: bool = False) -> None:
+        self.module, self.frozen = Module(text), frozen
         self.outcomes: dict[int, Outcome] = {}
         self.obstacle = "writes nothing" if self.module.entries else "has no entry point"
         guesses = []
@@ -107,7 +107,7 @@ class Reference:
         return not self.obstacle
 
     def invocation(self, module: Module, seed: int, strict: bool, precise: bool = False) -> Invocation:
-        return Invocation(module, seed, strict, respecialize=seed % 3 == 2, precise=precise)
+        return Invocation(module, seed, strict, respecialize=not self.frozen and seed % 3 == 2, precise=precise)
 
     def is_stable(self, seed: int) -> bool:
         """Whether the outcome survives other rounding. If not, folding a float may rightly change it."""
@@ -119,7 +119,7 @@ class Reference:
     def disagreement(self, text: str) -> str | None:
         """How a compiled module differs from the original, if it does."""
         compiled = Module(text)
-        if problem := interface_difference(self.module, compiled):
+        if problem := interface_difference(self.module, compiled, self.frozen):
             return problem
         for seed, outcome in self.outcomes.items() if self.judged else ():
             try:

@@ -1,0 +1,57 @@
+# The bare-metal targets. The Makefile includes this file. docs/firmware.md describes them.
+#
+# make firmware          build the example for a Cortex-M4, and compare what it patches in QEMU with the host's output
+# make firmware-budgets  check the imports of both targets, prove a bound on the stack, and measure the flash
+
+ARM = thumbv7em-none-eabihf
+RISCV = riscv32imac-unknown-none-elf
+BINUTILS_$(ARM) = arm-none-eabi-
+BINUTILS_$(RISCV) = riscv64-unknown-elf-
+LD_FLAGS_$(RISCV) = -m elf32lriscv
+FIRMWARE_PACKAGES = gcc-arm-none-eabi libnewlib-arm-none-eabi qemu-system-arm binutils-riscv64-unknown-elf
+FIRMWARE_CC = arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16 -std=c99 -Os \
+	$(C_WARNINGS) -Iinclude -nostartfiles -Wl,-z,noexecstack -T examples/firmware/mps2.ld
+FIRMWARE_SOURCES = examples/firmware/main.c examples/firmware/board.c
+RUST_VERSION = $(word 2,$(shell rustc --version))
+SYSROOT = $(CURDIR)/build/sysroot
+
+.PHONY: firmware firmware-budgets firmware-libraries sysroot
+
+# `core` is built from source, so that no target need be added to the toolchain.
+sysroot:
+	@tools/install apt $(FIRMWARE_PACKAGES)
+	@tools/install conda rust-src rust-src=$(RUST_VERSION) --no-deps
+	@mkdir -p "$(SYSROOT)/lib/rustlib"
+	@ln -sf "$$(dirname "$$(rustc --print target-libdir)")" "$(CURDIR)/build/rust-src/lib/rustlib/src" "$(SYSROOT)/lib/rustlib"
+	@printf '#!/bin/sh\nexec "$$@" --sysroot "%s"\n' "$(SYSROOT)" >"$(SYSROOT)/rustc" && chmod +x "$(SYSROOT)/rustc"
+
+build/$(ARM)/libtepui.a build/$(RISCV)/libtepui.a: build/%/libtepui.a: sysroot always
+	@mkdir -p $(@D)
+	RUSTC_BOOTSTRAP=1 RUSTC_WRAPPER="$(SYSROOT)/rustc" CARGO_TARGET_DIR=$(@D)/cargo CARGO_BUILD_TARGET=$* \
+		CARGO_PROFILE_RELEASE_OPT_LEVEL=s LD="$(BINUTILS_$*)ld $(LD_FLAGS_$*)" OBJCOPY=$(BINUTILS_$*)objcopy \
+		ffi/build-object $(@D)/tepui.o --no-default-features -Zbuild-std=core,alloc
+	rm -f $@ && $(BINUTILS_$*)ar rcsD $@ $(@D)/tepui.o
+
+# Each build ends in one long step on one core, so they run side by side.
+firmware-libraries: sysroot
+	$(MAKE) -o sysroot build/$(RISCV)/libtepui.a & $(MAKE) -o sysroot build/$(ARM)/libtepui.a; \
+		status=$$?; wait $$! && exit $$status
+
+build/firmware.elf: $(FIRMWARE_SOURCES) build/$(ARM)/libtepui.a
+	$(FIRMWARE_CC) -Wl,--gc-sections $^ -o $@
+
+# The stack is proved for every exported function, not only for those that the example calls.
+build/firmware-whole.elf: $(FIRMWARE_SOURCES) build/$(ARM)/libtepui.a
+	$(FIRMWARE_CC) $^ -o $@
+
+firmware: tools cli build/firmware.elf
+	tools/check firmware tests/cases
+	tools/check firmware tests/guards
+	$(if $(wildcard $(CORPUS)/index.tsv),tools/check firmware "$(CORPUS)")
+
+firmware-budgets: firmware-libraries build/firmware.elf build/firmware-whole.elf
+	tools/check imports build/$(ARM)/libtepui.a
+	tools/check imports build/$(RISCV)/libtepui.a
+	tools/check flash build/firmware.elf
+	tools/check stack build/firmware-whole.elf
+	FIRMWARE_CC="$(FIRMWARE_CC)" tests/firmware/stack-faults $(FIRMWARE_SOURCES) build/$(ARM)/libtepui.a
