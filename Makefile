@@ -53,7 +53,7 @@ shader-tests: tools cli lib
 	tools/check guards tests/cases
 	tools/check patch tests/shaders --every 3
 	rm -rf build/patched && TEPUI_KEEP_PATCHED=build/patched cargo test --workspace --test differential patching
-	tools/check patched-programs build/patched --every 2
+	tools/check patched-programs build/patched
 	tools/check limits
 	tools/check damage tests/cases --seeds 400
 

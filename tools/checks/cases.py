@@ -154,6 +154,8 @@ def damage(args: argparse.Namespace) -> bool:
             run(TEPUI, "opt", module, "-o", out, seconds=5)
             validate(out, accepting(module), "prepare")
             run(TEPUI, "analyze", module, seconds=5)
+            run(TEPUI, "patch", module, "-o", out, "--clamp-indices", "--bound-loops", 3, "--fuel", 9, seconds=5)
+            validate(out, accepting(module), "patch")
         except Failure as failure:
             if not failure.is_refusal:
                 raise

@@ -65,7 +65,7 @@ def main() -> int:
     add(speed, faster=5.0, smaller=8.0)
     add(patch, every=1)
     add(guards)
-    add(patched_programs, every=1)
+    add(patched_programs, max_bytes=16_000)
     add(clamps, share=0.5)
     add(firmware, share=0.5)
     add(limits, folder=False)

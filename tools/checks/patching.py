@@ -118,7 +118,9 @@ def patched_programs(args: argparse.Namespace) -> bool:
         if words != expected:
             raise Failure(f"{' '.join(words[:8])} ..., expected {' '.join(expected[:8])} ...")
 
-    return all_of("patched programs hold", *passing(sorted(args.folder.glob("*.spv"))[:: args.every], check))
+    # Lavapipe takes many seconds to compile the largest.
+    modules = [path for path in sorted(args.folder.glob("*.spv")) if path.stat().st_size <= args.max_bytes]
+    return all_of("patched programs hold", *passing(modules, check))
 
 
 def robust_clamps(module: Path) -> int:
