@@ -42,6 +42,7 @@ static void describe(void *user, uint64_t value, uint32_t component, tepui_host_
     f->asked[value]++;
     if (f->reenter) {
         CHECK(tepui_context_reset(f->reenter) == TEPUI_ERROR_ARGUMENT);
+        tepui_context_destroy(f->reenter);
         SAYS(f->reenter, "calling back");
     }
 }

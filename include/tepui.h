@@ -2755,9 +2755,9 @@ tepui_status tepui_host_analyze(struct tepui_context *context,
  * Says that an id no longer means what it did: its value has been freed, or its operation or its sources changed.
  * The id may then be used again. It takes constant time, calls no callback, and accepts an id that Tepui never met.
  *
- * What is known of other values is kept, so each must still compute what it did. If one does not, invalidate. Bits in
- * use and loop costs are found afresh after any edit is reported. So before asking for those, report a new
- * instruction too, by any id.
+ * What is known of other values is kept, so each must still compute what it did. If one does not, or a branch now
+ * tests something else, invalidate. Bits in use and loop costs are found afresh after any edit is reported. So before
+ * asking for those, report a new instruction too, by any id.
  */
 tepui_status tepui_host_forget_value(struct tepui_context *context,
                                      struct tepui_analysis analysis,

@@ -127,7 +127,8 @@ unsafe fn split_buffer(
 /// Frees a context and all that is in it. It must not be used again. Null is allowed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tepui_context_destroy(context: *mut tepui_context) {
-    if context.is_null() {
+    // SAFETY: the context is null or live. A callback is refused this call like any other.
+    if context.is_null() || unsafe { (*context).is_calling_back } {
         return;
     }
     // SAFETY: the context came from `tepui_context_create`. The allocator is moved out of the memory that it frees.

@@ -156,7 +156,8 @@ impl<H: Host> Ssa for HostFunction<'_, H> {
     }
 
     fn fixed_in(&self, lane: Lane) -> Option<Block> {
-        let item = Some(self.item(lane.value)).filter(|item| item.flags & TEPUI_HOST_REPEATABLE != 0)?;
+        let is_repeatable = |item: &Item| item.form == Form::Unknown && item.flags & TEPUI_HOST_REPEATABLE != 0;
+        let item = Some(self.item(lane.value)).filter(is_repeatable)?;
         (0..item.count).try_fold(self.entry(), |last, place| {
             match self.note(self.operand(&item, place), Some(item.id))? {
                 Source::Constant(..) => Some(last),
