@@ -618,12 +618,13 @@
 #define TEPUI_HOST_UNORDERED (1 << 6)
 
 /**
- * For operations that give a float: FSATURATE is applied to the result.
+ * For operations that give a float: FSATURATE is applied to the result. On any other but UNKNOWN it is an error.
  */
 #define TEPUI_HOST_SATURATE (1 << 7)
 
 /**
- * All the invocations of a subgroup that compute it together get the same, whatever its sources are.
+ * All the invocations of a subgroup that compute it together get the same, whatever its sources are. An UNDEFINED
+ * value is divergent even so: call one that is uniform UNKNOWN.
  */
 #define TEPUI_HOST_UNIFORM (1 << 8)
 
@@ -640,6 +641,7 @@
 /**
  * For UNKNOWN: one invocation gets the same result whenever the sources that are listed are the same, as from a
  * load of memory that nothing writes. So it can be a loop's limit even where it is computed inside the loop.
+ * For that, each source must be a scalar, and no COPY, SELECT or PHI: list what a copy is of, in its place.
  */
 #define TEPUI_HOST_REPEATABLE (1 << 11)
 
@@ -692,6 +694,7 @@
  * Any value, or one within the bounds that are given. Loads, calls and every operation that is not listed are this.
  * In the rest, the sources are `a`, `b`, `c` and `d`. They have the result's width, or for a test each other's,
  * unless something else is said.
+ * Where one gives "any value", that is the same in all the invocations that have the same sources.
  */
 #define TEPUI_OP_UNKNOWN 0
 
@@ -1007,7 +1010,8 @@
 #define TEPUI_OP_FMUL 116
 
 /**
- * `a / b`, within Vulkan's error bound. Any value where Vulkan gives none, as for a divisor of zero.
+ * `a / b`, or `a * (1 / b)` where the reciprocal may be flushed to zero, within Vulkan's error bound. Any value if `b`
+ * is a zero or a denormal.
  */
 #define TEPUI_OP_FDIV 117
 
@@ -1991,7 +1995,7 @@ typedef struct tepui_host_value {
    */
   uint32_t op;
   /**
-   * `TEPUI_HOST_` flags. One that is not meant for the operation is ignored.
+   * `TEPUI_HOST_` flags. One that is not meant for the operation is ignored, unless it says otherwise.
    */
   uint32_t flags;
   /**
@@ -2618,7 +2622,8 @@ tepui_status tepui_analysis_get_wraps(struct tepui_context *context,
  * constant count as used, and so do all those of a driver without `next_use`.
  *
  * Answers are kept until a driver reports an edit. So once a value has gained a use, call `tepui_host_forget_value`
- * on its new user before asking again.
+ * on its new user before asking again. The first query after an edit visits all that the value flows into, so ask
+ * about many values before editing any.
  */
 tepui_status tepui_analysis_get_bits_used(struct tepui_context *context,
                                           struct tepui_analysis analysis,
@@ -2752,7 +2757,9 @@ tepui_status tepui_host_analyze(struct tepui_context *context,
                                 struct tepui_analysis *analysis);
 
 /**
- * Says that an id no longer means what it did: its value has been freed, or its operation or its sources changed.
+ * Says that an id no longer means what it did: its value has been freed or moved to another block, or its operation
+ * or its sources changed. An id that was made up for one of its steps is reported too.
+ *
  * The id may then be used again. It takes constant time, calls no callback, and accepts an id that Tepui never met.
  *
  * What is known of other values is kept, so each must still compute what it did. If one does not, or a branch now

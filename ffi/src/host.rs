@@ -166,7 +166,9 @@ unsafe fn edit(
     }
 }
 
-/// Says that an id no longer means what it did: its value has been freed, or its operation or its sources changed.
+/// Says that an id no longer means what it did: its value has been freed or moved to another block, or its operation
+/// or its sources changed. An id that was made up for one of its steps is reported too.
+///
 /// The id may then be used again. It takes constant time, calls no callback, and accepts an id that Tepui never met.
 ///
 /// What is known of other values is kept, so each must still compute what it did. If one does not, or a branch now

@@ -191,7 +191,8 @@ pub unsafe extern "C" fn tepui_analysis_get_wraps(
 /// constant count as used, and so do all those of a driver without `next_use`.
 ///
 /// Answers are kept until a driver reports an edit. So once a value has gained a use, call `tepui_host_forget_value`
-/// on its new user before asking again.
+/// on its new user before asking again. The first query after an edit visits all that the value flows into, so ask
+/// about many values before editing any.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tepui_analysis_get_bits_used(
     context: *mut tepui_context,

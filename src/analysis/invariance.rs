@@ -24,9 +24,10 @@ pub(super) type Homes<'a> = Table<'a, NodeId, Home>;
 
 impl<S: Ssa> Plain<'_, '_, S> {
     /// Unlike `is_invariant`, which counting relies on, this passes an undefined result: one choice would do for it.
+    /// An undefined operand does not pass, since it may stand for a value that a driver has withdrawn.
     pub fn can_be_hoisted(&mut self, homes: &mut Homes, of: Loop, value: Input) -> Result<bool> {
         if self.inside(of, value).is_none() {
-            return Ok(true);
+            return Ok(value != Fact::UNDEFINED.into());
         }
         let home = self.home(homes, NodeId(value.0))?;
         Ok(!self.control.loops.contains(of, home))
@@ -54,7 +55,11 @@ impl<S: Ssa> Plain<'_, '_, S> {
                 _ => (node.block, 0..0),
             };
             for place in places {
-                let Some(operand) = self.operand(id, place)?.as_node() else { continue };
+                let operand = self.operand(id, place)?;
+                if operand == Fact::UNDEFINED.into() {
+                    home = node.block;
+                }
+                let Some(operand) = operand.as_node() else { continue };
                 match homes.get(operand).unwrap_or(&Home::Unseen) {
                     &Home::In(block) if self.control.number(block) > self.control.number(home) => home = block,
                     Home::In(_) => {}

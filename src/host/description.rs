@@ -22,9 +22,10 @@ pub const TEPUI_HOST_ZERO_DIVISOR_GIVES_ZERO: u32 = 1 << 4;
 pub const TEPUI_HOST_DROP_NAN: u32 = 1 << 5;
 /// For float comparisons: a NaN makes it true. C's `!=` is FNE with this flag.
 pub const TEPUI_HOST_UNORDERED: u32 = 1 << 6;
-/// For operations that give a float: FSATURATE is applied to the result.
+/// For operations that give a float: FSATURATE is applied to the result. On any other but UNKNOWN it is an error.
 pub const TEPUI_HOST_SATURATE: u32 = 1 << 7;
-/// All the invocations of a subgroup that compute it together get the same, whatever its sources are.
+/// All the invocations of a subgroup that compute it together get the same, whatever its sources are. An UNDEFINED
+/// value is divergent even so: call one that is uniform UNKNOWN.
 pub const TEPUI_HOST_UNIFORM: u32 = 1 << 8;
 /// They may each get something else, whatever its sources are.
 pub const TEPUI_HOST_DIVERGENT: u32 = 1 << 9;
@@ -32,6 +33,7 @@ pub const TEPUI_HOST_DIVERGENT: u32 = 1 << 9;
 pub const TEPUI_HOST_UNIFORM_LIKE_SOURCES: u32 = 1 << 10;
 /// For UNKNOWN: one invocation gets the same result whenever the sources that are listed are the same, as from a
 /// load of memory that nothing writes. So it can be a loop's limit even where it is computed inside the loop.
+/// For that, each source must be a scalar, and no COPY, SELECT or PHI: list what a copy is of, in its place.
 pub const TEPUI_HOST_REPEATABLE: u32 = 1 << 11;
 /// For UNKNOWN: it lies from `min` to `max` as an unsigned number.
 pub const TEPUI_HOST_UNSIGNED_BOUNDS: u32 = 1 << 12;
@@ -68,7 +70,7 @@ pub struct tepui_host_value {
     pub size: usize,
     /// One of the `TEPUI_OP_` constants.
     pub op: u32,
-    /// `TEPUI_HOST_` flags. One that is not meant for the operation is ignored.
+    /// `TEPUI_HOST_` flags. One that is not meant for the operation is ignored, unless it says otherwise.
     pub flags: u32,
     /// The block that defines it, which is the entry for an argument. Constants and undefined values need none.
     pub block: u32,

@@ -163,32 +163,43 @@ impl<'a, H: Host> HostFunction<'a, H> {
     }
 
     #[inline]
-    fn described(&self, mut number: Number) -> Option<(Number, Item)> {
+    fn described(&self, number: Number) -> Option<(Number, Item)> {
         let values = &mut *self.values.borrow_mut();
-        if values.items[number].bits == 0 {
-            number = values.successor(number);
-            let Item { bits, standing, id, .. } = values.items[number];
-            if bits == 0 && (standing == Standing::Withdrawn || self.has_failed()) {
-                return None;
-            } else if bits == 0 {
-                self.note(values.describe(number, &self.host, &self.blocks), Some(id))?;
-            }
+        let Item { bits, standing, id, .. } = values.items[number];
+        if bits == 0 && (standing == Standing::Withdrawn || self.has_failed()) {
+            return None;
+        } else if bits == 0 {
+            self.note(values.describe(number, &self.host, &self.blocks), Some(id))?;
         }
         Some((number, values.items[number]))
     }
 
-    /// What lies at a place in `Values::operands`, for a use in a block.
+    /// What lies at a place in `Values::operands`, for a use in a block. A constant component stays an item.
+    ///
+    /// A replacement is equal to the old value only at the uses that the driver still has, so only those follow it.
     #[inline]
-    pub(super) fn source(&self, place: u32, block: Block) -> Result<Source> {
+    pub(super) fn look_up(&self, place: u32, block: Block, user: Standing) -> Result<Source> {
         let operand = self.values.borrow().operands[place as usize];
-        let found = match operand {
+        let mut number = match operand {
             Operand::Constant(bits, value) => return Ok(Source::Constant(bits, value)),
-            Operand::Item(number) => self.described(number),
+            Operand::Item(number) => number,
         };
-        let Some((number, item)) = found else { return Ok(Source::Undefined) };
+        if user == Standing::Live {
+            self.values.borrow_mut().follow_replacements(place, &mut number);
+        }
+        let Some((number, item)) = self.described(number) else { return Ok(Source::Undefined) };
         let is_in_reach = item.block == Block::NONE || self.blocks.can_use(block, item.block);
         require(is_in_reach, "the definition of a source does not dominate its use")?;
-        Ok(self.as_source(number, item))
+        Ok(Source::Item(number, item))
+    }
+
+    /// The same, with a constant in place of its item.
+    #[inline]
+    pub(super) fn source(&self, place: u32, block: Block, user: Standing) -> Result<Source> {
+        Ok(match self.look_up(place, block, user)? {
+            Source::Item(number, item) => self.as_source(number, item),
+            other => other,
+        })
     }
 
     #[inline]
@@ -207,7 +218,7 @@ impl<'a, H: Host> HostFunction<'a, H> {
             known => known,
         };
         let Condition::Operand(place) = condition else { return None };
-        let source = self.source(place, block);
+        let source = self.source(place, block, Standing::Live);
         self.note(
             source.map_err(|_| Error::invalid("the condition of block {} does not dominate it").with(block.0)),
             None,

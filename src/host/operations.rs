@@ -6,6 +6,7 @@ use crate::op::Op;
 /// Any value, or one within the bounds that are given. Loads, calls and every operation that is not listed are this.
 /// In the rest, the sources are `a`, `b`, `c` and `d`. They have the result's width, or for a test each other's,
 /// unless something else is said.
+/// Where one gives "any value", that is the same in all the invocations that have the same sources.
 pub const TEPUI_OP_UNKNOWN: u32 = 0;
 /// Any value, and perhaps another at each use.
 pub const TEPUI_OP_UNDEFINED: u32 = 1;
@@ -132,7 +133,8 @@ pub const TEPUI_OP_FADD: u32 = 114;
 pub const TEPUI_OP_FSUB: u32 = 115;
 /// `a * b`. Zero times infinity is a NaN.
 pub const TEPUI_OP_FMUL: u32 = 116;
-/// `a / b`, within Vulkan's error bound. Any value where Vulkan gives none, as for a divisor of zero.
+/// `a / b`, or `a * (1 / b)` where the reciprocal may be flushed to zero, within Vulkan's error bound. Any value if `b`
+/// is a zero or a denormal.
 pub const TEPUI_OP_FDIV: u32 = 117;
 /// `a * b + c`, rounded once or twice.
 pub const TEPUI_OP_FMA: u32 = 118;

@@ -159,8 +159,9 @@ impl<H: Host> Ssa for HostFunction<'_, H> {
         let is_repeatable = |item: &Item| item.form == Form::Unknown && item.flags & TEPUI_HOST_REPEATABLE != 0;
         let item = Some(self.item(lane.value)).filter(is_repeatable)?;
         (0..item.count).try_fold(self.entry(), |last, place| {
-            match self.note(self.operand(&item, place), Some(item.id))? {
-                Source::Constant(..) => Some(last),
+            match self.note(self.look_up(item.start + place, item.block, item.standing), Some(item.id))? {
+                Source::Item(_, Item { components: 2.., .. }) => None,
+                Source::Constant(..) | Source::Item(_, Item { form: Form::Constant, .. }) => Some(last),
                 // What only moves a value may pass on an undefined one, which is no one address.
                 Source::Item(_, Item { form: Form::Unknown | Form::Operation(_), block, .. }) => {
                     Some(if self.blocks.can_use(block, last) { block } else { last })
@@ -183,7 +184,10 @@ impl<H: Host> Ssa for HostFunction<'_, H> {
     fn sources(&self, lane: Lane, mut visit: impl FnMut(Term) -> Result) -> Result {
         let item = self.item(lane.value);
         for place in 0..item.count {
-            match self.note(self.operand(&item, place), Some(item.id)).unwrap_or(Source::Undefined) {
+            match self
+                .note(self.look_up(item.start + place, item.block, item.standing), Some(item.id))
+                .unwrap_or(Source::Undefined)
+            {
                 Source::Item(_, first) if first.components > 1 => {
                     for component in 0..first.components {
                         let found = Some(first.id)
@@ -193,6 +197,7 @@ impl<H: Host> Ssa for HostFunction<'_, H> {
                         visit(source.read(Kind::Int)?)?;
                     }
                 }
+                Source::Item(number, only) => visit(self.as_source(number, only).read(Kind::Int)?)?,
                 source => visit(source.read(Kind::Int)?)?,
             }
         }

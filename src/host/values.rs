@@ -182,15 +182,18 @@ impl<'a> Values<'a> {
         Ok(())
     }
 
-    /// What stands for a component now, which is itself unless it was replaced before it was described.
-    pub(super) fn successor(&mut self, first: Number) -> Number {
+    /// If an operand was replaced before it was described, puts what stands for it now in its place, for good.
+    #[inline]
+    pub(super) fn follow_replacements(&mut self, place: u32, number: &mut Number) {
         let next = |item: &Item| item.extra.filter(|_| item.bits == 0).map(Number);
-        let last = core::iter::successors(Some(first), |&it| next(&self.items[it])).last().unwrap_or(first);
-        let mut passed = first;
-        while let Some(after) = next(&self.items[passed]) {
-            (self.items[passed].extra, passed) = (Some(last.0), after);
+        let mut passed = *number;
+        while let Some(after) = next(&self.items[*number]) {
+            *number = after;
         }
-        last
+        while let Some(after) = next(&self.items[passed]) {
+            (self.items[passed].extra, passed) = (Some(number.0), after);
+            self.operands[place as usize] = Operand::Item(*number);
+        }
     }
 
     /// Takes an id away from its value, and has `by` stand for the components that were not described yet.
@@ -252,6 +255,8 @@ fn check(said: &tepui_host_value, component: u8) -> Result<Form> {
     let has_component = (u32::from(component) + 1..=Shape::MOST_COMPONENTS as u32).contains(&said.components.max(1));
     require(has_component, NO_SUCH_COMPONENT)?;
     require(is_float_width(said.bits as u8) || !gives_float(form, said.flags), NO_FLOAT)?;
+    let can_saturate = form == Form::Unknown || gives_float(form, said.flags);
+    require(can_saturate || said.flags & TEPUI_HOST_SATURATE == 0, "it is saturated, but is no float operation")?;
     let spread = TEPUI_HOST_UNIFORM | TEPUI_HOST_DIVERGENT;
     require(said.flags & spread != spread, "it is called both uniform and divergent")?;
     if let Form::Operation(op) = form {

@@ -75,12 +75,12 @@ impl Source {
 impl<H: Host> HostFunction<'_, H> {
     #[inline]
     pub(super) fn operand(&self, item: &Item, place: u32) -> Result<Source> {
-        self.source(item.start + place, item.block)
+        self.source(item.start + place, item.block, item.standing)
     }
 
     /// A phi uses a source at the end of the block that it comes from.
     pub(super) fn phi_operand(&self, phi: &Item, rank: u32) -> Result<Source> {
-        self.source(phi.start + rank, self.blocks.predecessors(phi.block)[rank as usize].block)
+        self.source(phi.start + rank, self.blocks.predecessors(phi.block)[rank as usize].block, phi.standing)
     }
 
     /// Whether a wide value's truth follows from those of its sources, as in the logic of all-ones booleans.

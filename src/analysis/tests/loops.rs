@@ -178,7 +178,9 @@ fn a_loop_ends_only_if_each_one_inside_it_does() {
 #[test]
 fn invariance_agrees_with_its_definition() {
     fn is_invariant(program: &Program, is_inside: &impl Fn(Block) -> bool, term: Term) -> bool {
-        let Term::Lane(lane) = program.without_aliases(term) else { return true };
+        let Term::Lane(lane) = program.without_aliases(term) else {
+            return program.without_aliases(term) != Term::Undefined;
+        };
         match *program.definition(lane) {
             Definition::Operation { block, operands, arity, .. } => {
                 !is_inside(block) || operands[..arity.into()].iter().all(|&it| is_invariant(program, is_inside, it))

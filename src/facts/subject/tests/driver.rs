@@ -63,11 +63,7 @@ impl Function {
                     rng.pick(&WIDTHS),
                     rng.pick(&[1, 1, 1, 2]),
                 );
-                let bits = if matches!(op, TEPUI_OP_FNEG..TEPUI_OP_UCONVERT | TEPUI_OP_FCONVERT..=TEPUI_OP_S_TO_F) {
-                    16
-                } else {
-                    bits
-                };
+                let bits = if gives_float(op) { 16 } else { bits };
                 let bits = if (TEPUI_OP_UBIT_EXTRACT..=TEPUI_OP_BIT_INSERT).contains(&op) { bits.max(4) } else { bits };
                 let components = (0..count)
                     .map(|_| tepui_host_value { components: count, ..function.operation(op, block, bits, rng) });
@@ -137,6 +133,7 @@ impl Function {
             TEPUI_HOST_MASKED | TEPUI_HOST_ZERO_DIVISOR_GIVES_ZERO | TEPUI_HOST_DROP_NAN | TEPUI_HOST_UNORDERED;
         let flags = rng.next() as u32
             & (variants | TEPUI_HOST_EXACT | rng.pick(&[0, 0, TEPUI_HOST_SATURATE, TEPUI_HOST_UNSIGNED_BOUNDS]));
+        let flags = if gives_float(op) { flags } else { flags & !TEPUI_HOST_SATURATE };
         let [first, second] = [(); 2].map(|()| rng.value(Scalar::int(bits as u8)));
         tepui_host_value {
             flags,
@@ -213,6 +210,10 @@ fn read(held: &Held, source: &tepui_host_source) -> (u32, u64) {
 
 pub fn can_use(block: u32, definition: u32) -> bool {
     DOMINATORS[block as usize].contains(&definition)
+}
+
+fn gives_float(op: u32) -> bool {
+    matches!(op, TEPUI_OP_FNEG..TEPUI_OP_UCONVERT | TEPUI_OP_FCONVERT..=TEPUI_OP_S_TO_F)
 }
 
 /// All but the transcendental ones, which have no variants and no one result.

@@ -110,3 +110,51 @@ fn an_unknown_operation_is_uniform_if_it_says_so_and_its_sources_are() {
         assert_eq!(analyze(&arena, function).is_uniform(at(3, 0, None, false)), Ok(is_uniform), "{flags:#x}");
     }
 }
+
+#[test]
+fn a_constant_component_does_not_hide_the_rest_of_a_source() {
+    let load = flagged(TEPUI_HOST_REPEATABLE | TEPUI_HOST_UNIFORM_LIKE_SOURCES, TEPUI_OP_UNKNOWN, &[of(3)]);
+    let (function, arena) = (&function(0, &[load, load], INPUT), Arena::on_heap());
+    let address = [flagged(0, TEPUI_OP_CONSTANT, &[]), flagged(0, TEPUI_OP_IADD, &[of(COUNTER), of(INPUT)])];
+    function.borrow_mut().values[3].components = address.map(|it| tepui_host_value { components: 2, ..it }).to_vec();
+    let (subject, load) = (&mut analyze(&arena, function), at(4, 0, None, false));
+    assert_eq!((subject.is_uniform(load), subject.is_invariant(load, 1)), (Ok(false), Ok(false)));
+}
+
+/// Value 4 is described, as the source of a dead value whose bits are asked for. Its own source, 3, is not.
+fn with_an_undescribed_source(source: u64, test: impl FnOnce(&mut Subject<&RefCell<Function>>)) {
+    let masked = |source| flagged(0, TEPUI_OP_AND, &[of(source), constant(32, 255)]);
+    let negated = flagged(0, TEPUI_OP_INEG, &[of(4)]);
+    let five = tepui_host_value { constant: 5, ..flagged(0, TEPUI_OP_CONSTANT, &[]) };
+    let (function, arena) = (&function(0, &[masked(source), masked(3), negated, five], INPUT), Arena::on_heap());
+    let subject = &mut analyze(&arena, function);
+    assert_eq!(subject.bits_used(5, 0), Ok(0));
+    test(subject);
+}
+
+#[test]
+fn a_replacement_holds_only_for_the_values_that_still_used_the_old_one() {
+    for (is_still_used, expected) in [(true, 5..=5), (false, 0..=255)] {
+        with_an_undescribed_source(INPUT, |subject| {
+            if !is_still_used {
+                editor(subject).rename(4, 4).unwrap();
+            }
+            editor(subject).forget(3, Some(6)).unwrap();
+            assert_eq!(subject.range(at(4, 0, None, false), false).unwrap().unsigned(), Some(expected));
+        });
+    }
+}
+
+#[test]
+fn a_forgotten_source_is_not_taken_for_an_invariant() {
+    with_an_undescribed_source(COUNTER, |subject| {
+        editor(subject).forget(3, None).unwrap();
+        assert_eq!(subject.is_invariant(at(4, 0, None, false), 1), Ok(false));
+    });
+}
+
+#[test]
+fn only_a_float_operation_can_be_saturated() {
+    let function = &function(0, &[flagged(TEPUI_HOST_SATURATE, TEPUI_OP_COPY, &[of(INPUT)])], INPUT);
+    assert!(analyze(&Arena::on_heap(), function).range(at(3, 0, None, true), false).is_err());
+}
