@@ -29,9 +29,23 @@ def bench(modules: list[Path], *flags: object) -> list[tuple[float, int]]:
     return [(float(row[1]), int(row[2])) for row in rows]
 
 
-def instructions_run(modules: list[Path], *flags: object) -> int:
-    """Machine instructions that one `bench` of the modules takes. Unlike time, this does not depend on the load."""
+def instructions_between(function: str, *command: object) -> tuple[list[int], str]:
+    """The machine instructions that a command runs up to each return from a function, and what it prints.
+
+    Unlike time, they do not depend on the load.
+    """
     profile = scratch(".out")
-    callgrind = "valgrind", "-q", "--tool=callgrind", f"--callgrind-out-file={profile}"
-    run(*callgrind, TEPUI, "bench", "--repeat", 1, *flags, *modules, seconds=600)
-    return int(re.findall(r"^summary: (\d+)", profile.read_text(), re.M)[0])
+    callgrind = "valgrind", "-q", "--tool=callgrind", f"--callgrind-out-file={profile}", "--combine-dumps=yes"
+    printed = run(*callgrind, f"--dump-after={function}", *command, seconds=600)
+    return [int(count) for count in re.findall(r"^summary: (\d+)", profile.read_text(), re.M)[:-1]], printed
+
+
+def instructions_each(modules: list[Path], *flags: object) -> list[int]:
+    """The machine instructions that `bench` takes for each module, with the reading of its file.
+
+    It writes a line after each. The first is run twice, so that none is charged with the command's start-up.
+    """
+    counts, _ = instructions_between("write", TEPUI, "bench", "--repeat", 1, *flags, modules[0], *modules)
+    if len(counts) != len(modules) + 1:
+        raise Failure(f"callgrind gave {len(counts)} counts for {len(modules) + 1} modules")
+    return counts[1:]

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from .binary import MULTIPLY, opcodes
-from .command import bench, instructions_run, optimized
+from .command import bench, instructions_each, optimized
 from .process import TOOLS, Failure, all_of, passing, run, scratch, vkrun
 from .validators import VALIDATORS
 
@@ -43,7 +43,7 @@ def scale(args: argparse.Namespace) -> bool:
     for shape in SHAPES:
         modules = [graph(shape, blocks, args.first_seed)[0] for blocks in (args.blocks // 10, args.blocks)]
         small, large = bench(modules, "--repeat", 3, "--passes", args.passes)
-        few, many = (instructions_run([module], "--passes", args.passes) for module in modules)
+        few, many = instructions_each(modules, "--passes", args.passes)
         time, work, memory = large[0] / max(small[0], 1), many / few, large[1] / max(small[1], 1)
         worst = max(worst, work, memory)
         line = f"{shape}: {large[0] / 1000:.1f} ms (x{time:.1f}), {large[1] >> 20} MiB"

@@ -16,6 +16,7 @@ from .cases import cases, damage, indices, trips
 from .corpus import corpus, stripped
 from .firmware import firmware, flash, imports
 from .graphs import graphs, scale
+from .growth import growth
 from .host import host
 from .intel import ocloc
 from .kernels import kernels
@@ -58,6 +59,7 @@ def main() -> int:
     add(ocloc, passes="optimize", flags="--target=gen12", device="tgllp", max_bytes=300_000, every=1)
     add(graphs, folder=False, first_seed=0, seeds=20)
     add(scale, folder=False, first_seed=1, blocks=50_000, limit=14.0, passes="structurize")
+    add(growth, folder=False, limit=12.0, only="", keep="")
     add(scev, keep="")
     add(scev_corpus, keep="")
     add(scev_random, folder=False, first_seed=0, seeds=800, keep="")

@@ -6,7 +6,7 @@ import hashlib
 from collections import Counter
 from pathlib import Path
 
-from .command import bench, instructions_run, report
+from .command import bench, instructions_each, report
 from .process import TOOLS
 
 USEFUL_BOUND = 65536
@@ -43,11 +43,17 @@ def precision(args: argparse.Namespace) -> bool:
 
 
 def speed(args: argparse.Namespace) -> bool:
-    """Instructions and peak memory of the main job over the application shaders, beside NIR's."""
+    """Instructions and peak memory of the main job beside NIR's: summed over the application shaders, and of each."""
     rows = applications(args.folder)
     peak = sum(peak for _, peak in bench(list(rows), "--repeat", 1))
-    count = instructions_run(list(rows))
-    faster = sum(int(row["instructions"]) for row in rows.values()) / count
+    counts = instructions_each(list(rows))
+    ratios = sorted((int(row["instructions"]) / n, row["module"]) for row, n in zip(rows.values(), counts, strict=True))
+    for ratio, name in ratios:
+        if ratio < 1:
+            print(f"{name}: x{1 / ratio:.2f} the instructions that NIR takes")
+    (least, name), (median, _) = ratios[0], ratios[len(ratios) // 2]
+    print(f"NIR takes x{median:.1f} the instructions on the median shader, and at least x{least:.1f}, on {name}")
+    faster = sum(int(row["instructions"]) for row in rows.values()) / sum(counts)
     smaller = sum(int(row["peak_bytes"]) for row in rows.values()) / peak
     print(f"{len(rows)} shaders: NIR takes x{faster:.1f} the instructions and x{smaller:.1f} the memory")
-    return bool(faster >= args.faster and smaller >= args.smaller)
+    return bool(faster >= args.faster and smaller >= args.smaller and least >= 1)
