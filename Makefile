@@ -4,7 +4,7 @@
 # make generate   rewrite the committed files that build.rs generates; `make fresh` fails if that changes them
 # make corpus     build the third-party corpus; `make corpus-tests` checks output and speed on it
 #
-# The C targets are in ffi/c.mk, and `make install` in ffi/package/install.mk.
+# The C targets are in ffi/c.mk, `make install` in ffi/package/install.mk, and `make bench` in bench/bench.mk.
 # docs/testing.md describes the checks.
 
 TEST_PACKAGES = graphviz gcc libc6-dev python3 glslang-tools spirv-tools libvulkan-dev mesa-vulkan-drivers
@@ -55,6 +55,7 @@ shader-tests: tools cli lib
 	rm -rf build/patched && TEPUI_KEEP_PATCHED=build/patched cargo test --workspace --test differential patching
 	tools/check patched-programs build/patched
 	tools/check limits
+	tools/check growth
 	tools/check damage tests/cases --seeds 400
 
 lint:
@@ -67,10 +68,10 @@ lint:
 	build/venv/bin/ruff check
 	build/venv/bin/ruff format --check
 	build/venv/bin/mypy
-	@tools/install apt gcc libc6-dev libvulkan-dev opencl-c-headers
+	@tools/install apt gcc libc6-dev libvulkan-dev opencl-c-headers valgrind
 	$(CC) -Wall -Wextra -Werror -O1 -c tools/vkrun.c -o /dev/null
 	$(CC) -Wall -Wextra -Werror -O1 -c tools/clrun.c -o /dev/null
-	$(CC) -Wall -Wextra -Werror -O1 -Iinclude -c tools/hostrun.c -o /dev/null
+	$(CC) -Wall -Wextra -Werror -Iinclude -fsyntax-only tools/hostrun/*.c
 
 generate: conda
 	SPIRV_GRAMMAR="$(CURDIR)/build/conda/include/spirv/unified1" cargo check --features generate-grammar,generate-header
@@ -92,7 +93,7 @@ pocl:
 	@tools/install conda pocl $(POCL_PACKAGES)
 
 corpus-tests: export OCL_ICD_VENDORS := $(CURDIR)/build/pocl/etc/OpenCL/vendors
-corpus-tests: tools corpus pocl cli
+corpus-tests: tools corpus pocl cli lib
 	tools/check corpus "$(CORPUS)"
 	tools/check patch "$(CORPUS)" --every 10
 	tools/check clamps "$(CORPUS)"
@@ -104,4 +105,5 @@ corpus-tests: tools corpus pocl cli
 
 include ffi/c.mk
 include examples/llvm/llvm.mk
+include bench/bench.mk
 include examples/firmware/firmware.mk

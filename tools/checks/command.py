@@ -29,15 +29,15 @@ def bench(modules: list[Path], *flags: object) -> list[tuple[float, int]]:
     return [(float(row[1]), int(row[2])) for row in rows]
 
 
-def instructions_between(function: str, *command: object) -> tuple[list[int], str]:
-    """The machine instructions that a command runs up to each return from a function, and what it prints.
+def instructions_counted(option: str, *command: object) -> list[int]:
+    """The machine instructions of a command in each dump that it or the option asks of callgrind.
 
     Unlike time, they do not depend on the load.
     """
     profile = scratch(".out")
     callgrind = "valgrind", "-q", "--tool=callgrind", f"--callgrind-out-file={profile}", "--combine-dumps=yes"
-    printed = run(*callgrind, f"--dump-after={function}", *command, seconds=600)
-    return [int(count) for count in re.findall(r"^summary: (\d+)", profile.read_text(), re.M)[:-1]], printed
+    run(*callgrind, option, *command, seconds=600)
+    return [int(count) for count in re.findall(r"^summary: (\d+)", profile.read_text(), re.M)[:-1]]
 
 
 def instructions_each(modules: list[Path], *flags: object) -> list[int]:
@@ -45,7 +45,7 @@ def instructions_each(modules: list[Path], *flags: object) -> list[int]:
 
     It writes a line after each. The first is run twice, so that none is charged with the command's start-up.
     """
-    counts, _ = instructions_between("write", TEPUI, "bench", "--repeat", 1, *flags, modules[0], *modules)
+    counts = instructions_counted("--dump-after=write", TEPUI, "bench", "--repeat", 1, *flags, modules[0], *modules)
     if len(counts) != len(modules) + 1:
         raise Failure(f"callgrind gave {len(counts)} counts for {len(modules) + 1} modules")
     return counts[1:]

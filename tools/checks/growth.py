@@ -144,6 +144,14 @@ SHAPES: dict[Callable[[int], str], int] = {
 }
 
 
+def both_sizes(shape: Callable[[int], str], smaller: int, folder: Path = WORK) -> list[Path]:
+    """A module of one size, and one of ten times that."""
+    sources = {folder / f"{shape.__name__}-{size}.comp": size for size in (smaller, 10 * smaller)}
+    for source, size in sources.items():
+        source.write_text(shape(size))
+    return [Path(shutil.move(compiled(source), source.with_suffix(".spv"))) for source in sources]
+
+
 def growth(args: argparse.Namespace) -> bool:
     """In every shape, ten times the size costs the main job at most `limit` times the instructions and the memory."""
     shapes = [shape for shape in SHAPES if args.only in shape.__name__]
@@ -152,15 +160,10 @@ def growth(args: argparse.Namespace) -> bool:
     folder = Path(args.keep or WORK)
     folder.mkdir(parents=True, exist_ok=True)
 
-    def module(shape: Callable[[int], str], size: int) -> Path:
-        source = folder / f"{shape.__name__}-{size}.comp"
-        source.write_text(shape(size))
-        return Path(shutil.move(compiled(source), source.with_suffix(".spv")))
-
     worst = 0.0
     for shape in shapes:
         size = SHAPES[shape]
-        modules = [module(shape, size), module(shape, 10 * size)]
+        modules = both_sizes(shape, size, folder)
         few, many = instructions_each(modules)
         (_, small), (_, large) = bench(modules, "--repeat", 1)
         worst = max(worst, many / few, large / small)

@@ -17,7 +17,7 @@ from .corpus import corpus, stripped
 from .firmware import firmware, flash, imports
 from .graphs import graphs, scale
 from .growth import growth
-from .host import host
+from .host import host, host_cost
 from .intel import ocloc
 from .kernels import kernels
 from .limits import limits
@@ -51,6 +51,7 @@ def main() -> int:
     add(trips, share=0.9)
     add(indices, share=0.8)
     add(host)
+    add(host_cost, limit=1.5)
     add(corpus, passes=["none", "prepare"])
     add(stripped)
     add(shaders, passes=["none", "prepare"], keep="")

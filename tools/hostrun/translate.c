@@ -1,21 +1,16 @@
-/* Analyzes a shader twice: as a module, and in place, as if the reader's view of it were a driver's IR.
- *
- *   hostrun FILE.spv
- *
- * It prints a line for each loop and each dynamic index, with the module's answer and then the driver's.
+/* Makes a driver's IR of a module, through the reader's view of it.
  *
  * A driver knows its own loads: the bounds of its built-ins and tables, and which memory nothing writes. This one takes
  * those two facts about a load from the module's analysis. All else it describes by itself.
  */
-#include <inttypes.h>
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include <tepui.h>
+#include "driver.h"
 
 #define MOST_WORDS (1 << 16)
-#define OK(context, call) ((call) == TEPUI_OK ? (void)0 : fail(tepui_context_message(context)))
 
 enum {
     OpUndef = 1, OpExtInst = 12, OpExecutionMode = 16, OpTypeBool = 20, OpTypeInt, OpTypeFloat, OpTypeVector,
@@ -51,25 +46,15 @@ static const uint32_t glsl[256] = {
     [79] = OP(FMIN) | DROP_NAN, OP(FMAX) | DROP_NAN, OP(FCLAMP) | DROP_NAN,
 };
 
-/* The callbacks read the module, so the analysis in place has a context of its own. */
-static tepui_context *reader, *driver;
+/* The function at hand. */
+static tepui_context *reader;
 static tepui_module module;
 static tepui_analysis own;
-static uint32_t function, *terminators;
-
-static void fail(const char *message)
-{
-    fprintf(stderr, "hostrun: %s\n", message);
-    exit(1);
-}
-
-static void *zeros(size_t count, size_t size)
-{
-    void *memory = calloc(count + 1, size);
-    if (!memory)
-        fail("out of memory");
-    return memory;
-}
+static uint32_t function;
+/* The values that have been mentioned: a tree by their numbers, and a list. */
+static void *numbered;
+static struct value **mentioned;
+static size_t mentioned_count;
 
 static tepui_item item_of(uint32_t number)
 {
@@ -105,10 +90,28 @@ static uint32_t components_of(uint32_t value)
     return components_in(item_of(value).result_type);
 }
 
+static int by_number(const void *first, const void *second)
+{
+    uint32_t a = ((const struct value *)first)->number, b = ((const struct value *)second)->number;
+    return (a > b) - (a < b);
+}
+
+/* A value that is new waits in `mentioned` to be filled in. */
+static uint64_t id_of(uint32_t number)
+{
+    struct value key = {.number = number}, **known = tfind(&key, &numbered, by_number);
+    if (known)
+        return (uintptr_t)*known;
+    struct value *value = memcpy(zeros(0, sizeof key), &key, sizeof key);
+    if (!tsearch(value, &numbered, by_number))
+        fail("out of memory");
+    return (uintptr_t)(mentioned[mentioned_count++] = value);
+}
+
 /* A scalar serves every component. */
 static tepui_host_source source(uint32_t value, uint32_t component)
 {
-    return (tepui_host_source){value, components_of(value) > 1 ? component : 0, 0};
+    return (tepui_host_source){id_of(value), components_of(value) > 1 ? component : 0, 0};
 }
 
 /* Copies one of the components of the first operands, laid end to end. */
@@ -117,7 +120,7 @@ static void pick(tepui_host_value *it, uint32_t value, uint32_t parts, uint32_t 
     it->op = OP(UNDEFINED);
     for (uint32_t place = 0, part; place < parts && (part = operand(value, place)) != TEPUI_NONE; place++) {
         if (index < components_of(part)) {
-            it->op = OP(COPY), it->sources[0] = source(part, index);
+            it->op = OP(COPY), it->sources[it->source_count++] = source(part, index);
             return;
         }
         index -= components_of(part);
@@ -142,7 +145,7 @@ static void describe_load(tepui_host_value *it, uint32_t value, uint32_t compone
     uint32_t count;
     bool is_invariant = true;
     OK(reader, tepui_analysis_get_range(reader, own, value, component, TEPUI_ANY_BLOCK, 0, &range));
-    if (range.kind == TEPUI_RANGE_INTEGER) {
+    if (range.kind == TEPUI_RANGE_INTEGER && range.unsigned_max - range.unsigned_min != UINT64_MAX >> (64 - range.bits)) {
         it->flags = TEPUI_HOST_UNSIGNED_BOUNDS, it->min = range.unsigned_min, it->max = range.unsigned_max;
         it->known_zeros = range.known_zeros, it->known_ones = range.known_ones;
     }
@@ -154,15 +157,10 @@ static void describe_load(tepui_host_value *it, uint32_t value, uint32_t compone
     it->flags |= is_invariant ? TEPUI_HOST_REPEATABLE : 0;
 }
 
-static void describe(void *user, uint64_t id, uint32_t component, tepui_host_value *it)
+static void describe(uint32_t value, uint32_t component, tepui_host_value *it)
 {
-    uint32_t value = (uint32_t)id, first = operand(value, 0), row = 0, skipped = 0;
+    uint32_t first = operand(value, 0), row = 0, skipped = 0;
     tepui_item item = item_of(value);
-    (void)user;
-    it->block = item.block == TEPUI_NONE ? 0 : item.block;
-    it->bits = bits_in(item.result_type), it->components = components_in(item.result_type);
-    if (!it->components)
-        return;
     switch (item.flags & TEPUI_ITEM_KNOWN ? OpConstantNull : item.opcode) {
     case OpConstantNull: it->op = OP(CONSTANT), it->constant = item.bits; break;
     case OpUndef: it->op = OP(UNDEFINED); break;
@@ -173,14 +171,15 @@ static void describe(void *user, uint64_t id, uint32_t component, tepui_host_val
     case OpCopyObject: pick(it, value, 16, component); break;
     case OpVectorShuffle: pick(it, value, 2, operand(value, 2 + component)); break;
     case OpCompositeInsert:
-        it->op = OP(COPY), it->sources[0] = source(operand(value, operand(value, 2) != component), component);
+        it->op = OP(COPY);
+        it->sources[it->source_count++] = source(operand(value, operand(value, 2) != component), component);
         break;
     case OpCompositeExtract:
         if (components_of(first))
             pick(it, value, 1, operand(value, 1));
         break;
     case OpBitcast:
-        if (components_of(first) == it->components)
+        if (components_of(first) == components_of(value))
             pick(it, value, 1, component);
         break;
     case OpDot:
@@ -197,31 +196,45 @@ static void describe(void *user, uint64_t id, uint32_t component, tepui_host_val
     default: row = item.opcode < 256 ? core[item.opcode] : 0;
     }
     for (uint32_t place = 0; row && operand(value, skipped + place) != TEPUI_NONE; place++)
-        it->op = row & 255, it->flags = row >> 8, it->sources[place] = source(operand(value, skipped + place), component);
+        it->op = row & 255, it->flags = row >> 8,
+        it->sources[it->source_count++] = source(operand(value, skipped + place), component);
     it->flags |= row && is_exact(value) ? TEPUI_HOST_EXACT : 0;
 }
 
-static void phi_source(void *user, uint64_t phi, uint32_t component, uint32_t from, uint32_t successor, tepui_host_source *it)
+static struct component make_component(uint32_t value, uint32_t component)
 {
-    (void)user, (void)successor;
-    for (size_t place = 0; operand((uint32_t)phi, place) != TEPUI_NONE; place += 2)
-        if (operand((uint32_t)phi, place + 1) == from)
-            *it = source(operand((uint32_t)phi, place), component);
+    tepui_host_value it = {0};
+    describe(value, component, &it);
+    struct component made = {it.op, it.flags, it.source_count, NULL, NULL, it.constant, it.min, it.max, it.known_zeros, it.known_ones};
+    while (it.op == OP(PHI) && operand(value, 2 * made.source_count) != TEPUI_NONE)
+        made.source_count++;
+    made.sources = zeros(made.source_count, sizeof *made.sources), made.predecessors = zeros(made.source_count, 4);
+    for (uint32_t place = 0; place < made.source_count; place++) {
+        made.sources[place] = it.op == OP(PHI) ? source(operand(value, 2 * place), component) : it.sources[place];
+        made.predecessors[place] = operand(value, 2 * place + 1);
+    }
+    return made;
 }
 
-static bool condition(void *user, uint32_t block, tepui_host_source *it)
+static void fill_in(struct value *value)
 {
-    (void)user;
-    *it = source(operand(terminators[block], 0), 0);
-    return true;
+    tepui_item item = item_of(value->number);
+    value->block = item.block == TEPUI_NONE ? 0 : item.block;
+    value->bits = bits_in(item.result_type), value->component_count = components_in(item.result_type);
+    value->components = zeros(value->component_count, sizeof *value->components);
+    for (uint32_t component = 0; component < value->component_count; component++)
+        value->components[component] = make_component(value->number, component);
 }
 
-static uint64_t case_value(void *user, uint32_t block, uint32_t successor)
+static struct block make_block(uint32_t terminator, uint32_t successors)
 {
-    uint32_t item = terminators[block], words = bits_in(item_of(operand(item, 0)).result_type) > 32 ? 2 : 1;
-    size_t place = 2 + (successor - 1) * (words + 1);
-    (void)user;
-    return operand(item, place) | (words == 2 ? (uint64_t)operand(item, place + 1) << 32 : 0);
+    uint32_t tested = operand(terminator, 0), words = bits_in(item_of(tested).result_type) > 32 ? 2 : 1;
+    struct block block = {source(tested, 0), zeros(successors, sizeof *block.cases)};
+    for (uint32_t successor = 1; item_of(terminator).opcode == OpSwitch && successor < successors; successor++) {
+        size_t place = 2 + (successor - 1) * (words + 1);
+        block.cases[successor] = operand(terminator, place) | (words == 2 ? (uint64_t)operand(terminator, place + 1) << 32 : 0);
+    }
+    return block;
 }
 
 static tepui_event *walk(uint32_t of, size_t *count)
@@ -232,7 +245,7 @@ static tepui_event *walk(uint32_t of, size_t *count)
     return events;
 }
 
-static void set_float_modes(tepui_host *host)
+static void set_float_modes(uint32_t modes[3])
 {
     size_t count;
     tepui_event *events = walk(TEPUI_NONE, &count);
@@ -246,21 +259,19 @@ static void set_float_modes(tepui_host *host)
                                                  : mode == RoundingModeRTZ          ? TEPUI_FLOAT_ROUND_TOWARD_ZERO
                                                                                     : 0;
         if (flag)
-            host->float_modes[operand(item, 2) / 32] |= flag;
+            modes[operand(item, 2) / 32] |= flag;
     }
     free(events);
 }
 
-static tepui_analysis analyze_in_place(const tepui_event *events, size_t count)
+static void make_graph(struct function *made, const tepui_event *events, size_t count)
 {
-    tepui_host host = {sizeof host, NULL, describe, phi_source, condition, case_value, NULL, NULL, (uint32_t)count, {0}};
     tepui_cfg cfg = {.size = sizeof cfg};
-    tepui_analysis analysis;
     for (size_t i = 0; i < count; i++)
         if (events[i].kind == TEPUI_EVENT_BLOCK && events[i].block >= cfg.block_count)
             cfg.block_count = events[i].block + 1;
     uint32_t *offsets = zeros(cfg.block_count + 1, 4), *flags = zeros(cfg.block_count, 4), *successors = zeros(count, 4);
-    terminators = zeros(cfg.block_count, 4);
+    uint32_t *terminators = zeros(cfg.block_count, 4);
     for (size_t i = 0; i < count; i++) {
         if (events[i].kind == TEPUI_EVENT_INSTRUCTION)
             terminators[events[i].block] = events[i].item;
@@ -274,55 +285,93 @@ static tepui_analysis analyze_in_place(const tepui_event *events, size_t count)
         if (events[i].kind == TEPUI_EVENT_EDGE)
             successors[offsets[events[i].block + 1]++] = operand(events[i].item, 0);
     cfg.successor_offsets = offsets, cfg.successors = successors, cfg.block_flags = flags;
-    set_float_modes(&host);
-    OK(driver, tepui_host_analyze(driver, &cfg, &host, &analysis));
-    free(offsets), free(flags), free(successors);
-    return analysis;
+    made->cfg = cfg, made->blocks = zeros(cfg.block_count, sizeof *made->blocks);
+    for (uint32_t block = 0; block < cfg.block_count; block++)
+        if (offsets[block + 1] - offsets[block] > 1)
+            made->blocks[block] = make_block(terminators[block], offsets[block + 1] - offsets[block]);
 }
 
-static void compare(tepui_analysis in_place)
+static struct use make_use(uint32_t value, uint32_t block)
 {
-    uint32_t count;
-    OK(reader, tepui_analysis_count_loops(reader, own, &count));
-    for (uint32_t number = 0; number < count; number++) {
-        tepui_loop ours = {.size = sizeof ours}, theirs = ours;
-        OK(reader, tepui_analysis_get_loop(reader, own, number, &ours));
-        OK(driver, tepui_analysis_find_loop(driver, in_place, ours.header, &theirs));
-        printf("loop %u:%" PRIu64 " %u:%" PRIu64 "\n", ours.trip_kind, ours.trip_count, theirs.trip_kind, theirs.trip_count);
+    uint32_t type = item_of(value).result_type;
+    bool is_float = item_of(item_of(type).opcode == OpTypeVector ? operand(type, 0) : type).opcode == OpTypeFloat;
+    return (struct use){{value, id_of(value)}, block, is_float ? TEPUI_READ_FLOAT : TEPUI_READ_INTEGER};
+}
+
+static void list_questions(struct function *made)
+{
+    OK(reader, tepui_analysis_count_loops(reader, own, &made->loop_count));
+    made->headers = zeros(made->loop_count, 4);
+    for (uint32_t number = 0; number < made->loop_count; number++) {
+        tepui_loop loop = {.size = sizeof loop};
+        OK(reader, tepui_analysis_get_loop(reader, own, number, &loop));
+        made->headers[number] = loop.header;
     }
-    OK(reader, tepui_analysis_count_indices(reader, own, &count));
-    for (uint32_t number = 0; number < count; number++) {
-        tepui_index index = {.size = sizeof index};
-        tepui_range range = {.size = sizeof range};
-        OK(reader, tepui_analysis_get_index(reader, own, number, &index));
-        OK(driver, tepui_analysis_get_range(driver, in_place, index.value, 0, index.block, TEPUI_READ_CLOSELY, &range));
-        printf("index %u %d\n", index.is_in_bounds, range.signed_min >= 0 && (uint64_t)range.signed_max < index.length);
+    OK(reader, tepui_analysis_count_operands(reader, own, &made->operand_count));
+    made->operands = zeros(made->operand_count, sizeof *made->operands);
+    for (uint32_t number = 0; number < made->operand_count; number++) {
+        tepui_operand it = {.size = sizeof it};
+        OK(reader, tepui_analysis_get_operand(reader, own, number, &it));
+        made->operands[number] = make_use(it.value, it.block);
+    }
+    OK(reader, tepui_analysis_count_indices(reader, own, &made->index_count));
+    made->indices = zeros(made->index_count, sizeof *made->indices);
+    made->lengths = zeros(made->index_count, 8), made->is_in_bounds = zeros(made->index_count, sizeof(bool));
+    for (uint32_t number = 0; number < made->index_count; number++) {
+        tepui_index it = {.size = sizeof it};
+        OK(reader, tepui_analysis_get_index(reader, own, number, &it));
+        made->indices[number] = make_use(it.value, it.block);
+        made->lengths[number] = it.length, made->is_in_bounds[number] = it.is_in_bounds;
     }
 }
 
-int main(int argc, char **argv)
+/* `globals` is at least the count of the module's constants. */
+static struct function *make_function(uint32_t number, const tepui_event *body, size_t steps, size_t globals)
 {
-    FILE *file = argc == 2 ? fopen(argv[1], "rb") : NULL;
+    struct function *made = zeros(0, sizeof *made);
+    made->context = reader, made->module = module, made->number = number;
+    numbered = NULL, mentioned = zeros(steps + globals, sizeof *mentioned), mentioned_count = 0;
+    own = analyze(made, IN_MODULE);
+    set_float_modes(made->float_modes);
+    make_graph(made, body, steps);
+    list_questions(made);
+    for (size_t next = 0; next < mentioned_count; next++)
+        fill_in(mentioned[next]);
+    made->value_count = (uint32_t)steps;
+    OK(reader, tepui_analysis_destroy(reader, own));
+    return made;
+}
+
+static void read_module(const char *path)
+{
+    FILE *file = fopen(path, "rb");
     if (!file || fseek(file, 0, SEEK_END))
-        fail("give a SPIR-V file");
-    size_t count = (size_t)ftell(file) / 4, steps;
-    uint32_t *words = zeros(count, 4), defined = 0;
+        fail("cannot open a file");
+    size_t count = (size_t)ftell(file) / 4;
+    uint32_t *words = zeros(count, 4);
+    tepui_module_options options = {.size = sizeof options, .flags = TEPUI_MODULE_FIRST_ENTRY};
     rewind(file);
-    if (fread(words, 4, count, file) != count || tepui_context_create(NULL, &reader) || tepui_context_create(NULL, &driver))
-        fail("cannot start");
-    OK(reader, tepui_module_read(reader, words, count, NULL, &module));
+    if (fread(words, 4, count, file) != count || fclose(file) || tepui_context_create(NULL, &reader))
+        fail("cannot read a file");
+    OK(reader, tepui_module_read(reader, words, count, &options, &module));
+    OK(reader, tepui_module_freeze_specializations(reader, module));
     OK(reader, tepui_module_run_pass(reader, module, "prepare", NULL));
+}
+
+struct function *translate(const char *path, struct function *list)
+{
+    size_t count, steps;
+    uint32_t defined = 0;
+    read_module(path);
     tepui_event *events = walk(TEPUI_NONE, &count);
     for (size_t i = 0; i < count; i++) {
         if (events[i].kind != TEPUI_EVENT_FUNCTION)
             continue;
         tepui_event *body = walk(function = events[i].item, &steps);
         if (steps && body[steps - 1].kind != TEPUI_EVENT_PARAMETER) {
-            OK(reader, tepui_analysis_create(reader, module, defined++, NULL, &own));
-            compare(analyze_in_place(body, steps));
-            free(terminators);
+            struct function *made = make_function(defined++, body, steps, count);
+            made->next = list, list = made;
         }
-        free(body);
     }
-    return 0;
+    return list;
 }
