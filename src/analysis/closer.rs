@@ -5,7 +5,9 @@
 //! that a condition tested the same expression, as in `if (i + j < 8) a[i + j]`. Nothing is kept, and the cost has a
 //! fixed bound.
 
-use super::graph::{Counters, Graph};
+use super::conditions::Implied;
+use super::facts::Fact;
+use super::graph::Graph;
 use super::node::{Input, Node, NodeId, Rule};
 use super::{Range, Ssa};
 use crate::error::Result;
@@ -18,48 +20,70 @@ const MOST_DOMINATORS: usize = 24;
 
 type Values = heapless::Vec<Input, MOST_NODES>;
 
-impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
+impl<S: Ssa> Graph<'_, '_, S> {
     /// `block` is reachable, and the value's definition dominates it.
     #[inline(never)]
     pub fn look_closer(&mut self, value: Input, block: Block) -> Result<Range> {
-        let tested = self.tested_above(block)?;
+        let mut tested = Values::new();
+        self.find_tested(block, &mut tested)?;
 
         let mut found: Vec<(Input, Range)> = Vec::with_capacity(self.store.region, MOST_NODES)?;
         let (mut path, mut budget) = (Values::from_array([value]), MOST_NODES - 1);
         'path: while let Some(&next) = path.last() {
-            let guarded = self.guarded_in(next, block)?;
-            let mut range = self.solve(guarded)?;
-            if let Some(node) = self.integer_operation(next) {
-                let mut operands = [Range::Empty; 4];
-                for (place, range) in operands.iter_mut().enumerate().take(node.arity.into()) {
-                    let operand = self.identity(node.inputs[place])?;
-                    *range = match found.iter().find(|known| known.0 == operand) {
-                        Some(known) => known.1,
-                        None if budget > 0 && operand.as_node().is_some() => {
-                            path.extend([operand]);
-                            budget -= 1;
-                            continue 'path;
-                        }
-                        None => self.solve_input(NodeId(next.0), place)?,
-                    };
+            let (guarded, mut operands) = (self.settled_in(next, block)?, [Fact::EMPTY.into(); 4]);
+            let node = self.integer_operation(next);
+            for (place, source) in operands.iter_mut().enumerate().take(node.map_or(0, |node| node.arity.into())) {
+                *source = self.operand(NodeId(next.0), place)?;
+                if found.iter().any(|known| known.0 == *source) {
+                    continue;
+                } else if budget > 0 && source.as_node().is_some() {
+                    path.extend([*source]);
+                    budget -= 1;
+                    continue 'path;
                 }
-                self.recompute(next, &operands, &mut range);
-                for &twin in &tested {
-                    if twin != next && self.is_same_expression(twin, next)? {
-                        let guarded = self.guarded_in(twin, block)?;
-                        narrow(&mut range, &self.solve(guarded)?);
-                    }
+                *source = self.resolve(NodeId(next.0), place)?;
+                self.settle(*source)?;
+            }
+            self.recompute(next, guarded, &operands, &mut found)?;
+            for &twin in tested.iter().filter(|_| node.is_some()) {
+                if twin != next && self.is_same_expression(twin, next)? {
+                    let guarded = self.settled_in(twin, block)?;
+                    self.narrow_last(&mut found, guarded);
                 }
             }
-            found.push((next, range))?;
             path.pop();
         }
         Ok(found.last().map_or(Range::Undefined, |root| root.1))
     }
 
+    fn settled_in(&mut self, value: Input, block: Block) -> Result<Input> {
+        let guarded = self.guarded_in(value, block)?;
+        self.settle(guarded).map(|_| guarded)
+    }
+
+    /// Adds a value to those that are found. Each operand is one of them, or else is solved.
     #[inline(never)]
-    fn recompute(&self, value: Input, operands: &[Range; 4], range: &mut Range) {
-        narrow(range, &self.store.nodes[NodeId(value.0)].evaluate(&self.store.modes, |place| operands[place]));
+    fn recompute(
+        &self,
+        value: Input,
+        guarded: Input,
+        operands: &[Input; 4],
+        found: &mut Vec<(Input, Range)>,
+    ) -> Result {
+        let mut range = self.store.range(guarded);
+        if let Some(node) = self.integer_operation(value) {
+            let known = |operand| found.iter().find(|known| known.0 == operand).map(|known| known.1);
+            let mut ranges = operands.map(|operand| known(operand).unwrap_or_else(|| self.store.range(operand)));
+            narrow(&mut range, &node.evaluate::<S>(&self.store.modes, &mut ranges));
+        }
+        found.push((value, range))
+    }
+
+    #[inline(never)]
+    fn narrow_last(&self, found: &mut [(Input, Range)], by: Input) {
+        if let Some((_, range)) = found.last_mut() {
+            narrow(range, &self.store.range(by));
+        }
     }
 
     fn integer_operation(&self, value: Input) -> Option<Node> {
@@ -70,18 +94,19 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
 
     /// The integer operations that the nearest conditions above a block compare.
     #[inline(never)]
-    fn tested_above(&mut self, block: Block) -> Result<Values> {
-        let (control, mut tested) = (self.control, Values::new());
+    fn find_tested(&mut self, block: Block, tested: &mut Values) -> Result {
+        let (control, mut implied) = (self.control, Implied::default());
         for above in core::iter::successors(Some(block), |&it| control.dominators.parent(it)).take(MOST_DOMINATORS) {
             let Some(&[edge]) = control.sole_source(above) else { continue };
             let Some(claim) = self.claim_of(edge)? else { continue };
-            for claim in self.implied_by(claim)?.claims {
+            self.imply(claim, &mut implied)?;
+            for &claim in &implied.claims {
                 let sides = self.comparison(claim)?.into_iter().flat_map(|comparison| comparison.sides);
                 let room = tested.capacity() - tested.len();
                 tested.extend(sides.filter(|&side| self.integer_operation(side).is_some()).take(room));
             }
         }
-        Ok(tested)
+        Ok(())
     }
 
     /// Whether two values are the same operations on the same values, none of them with an undefined result.
@@ -92,7 +117,7 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
             let Some((left, right)) = pending.pop() else { return Ok(true) };
             let (left, right) = (self.identity(left)?, self.identity(right)?);
             let is_same = match (self.integer_operation(left), self.integer_operation(right)) {
-                _ if left == right && left.as_node().is_some() => self.solve(left)? != Range::Undefined,
+                _ if left == right && left.as_node().is_some() => self.is_defined(left)?,
                 (Some(a), Some(b)) if (a.rule, a.scalar, a.operand) == (b.rule, b.scalar, b.operand) => {
                     let mut pairs = a.inputs.into_iter().zip(b.inputs).take(a.arity.into());
                     self.is_always_defined(&a)? && pairs.all(|pair| pending.push(pair).is_ok())
@@ -107,6 +132,7 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
     }
 
     /// The value of an integer constant.
+    #[inline(never)]
     pub fn constant(&self, value: Input) -> Option<u64> {
         self.store.facts.load(value.as_fact()?).as_int()?.as_constant()
     }

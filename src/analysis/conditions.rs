@@ -2,7 +2,7 @@
 //! phis that short-circuit evaluation leaves.
 
 use super::facts::Fact;
-use super::graph::{Counters, Graph};
+use super::graph::Graph;
 use super::node::{Input, LAST_EDGE, Node, NodeId, Rule};
 use super::{Choice, Precision, Ssa};
 use crate::error::Result;
@@ -18,6 +18,7 @@ const MOST_STEPS: usize = 32;
 const MOST_CASES: usize = 64;
 
 /// Claims that all hold.
+#[derive(Default)]
 pub(super) struct Implied {
     /// In the order in which they are written.
     pub claims: heapless::Vec<Claim, MOST_CLAIMS>,
@@ -32,7 +33,7 @@ impl Implied {
     }
 }
 
-impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
+impl<S: Ssa> Graph<'_, '_, S> {
     /// What a two-way branch says of its condition on one edge.
     pub fn claim_of(&mut self, edge: Predecessor) -> Result<Option<Claim>> {
         let Choice::Branch(condition) = self.ssa.choice(edge.block) else { return Ok(None) };
@@ -57,18 +58,22 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
         Ok(Some((self.add(Node { scalar: Scalar::BOOL, ..test })?, true)))
     }
 
-    pub fn implied_by(&mut self, claim: Claim) -> Result<Implied> {
-        let mut implied = Implied { claims: heapless::Vec::new(), is_complete: true, pending: heapless::Vec::new() };
+    /// Puts what a claim implies in place of what `implied` holds.
+    #[inline(never)]
+    pub fn imply(&mut self, claim: Claim, implied: &mut Implied) -> Result {
+        implied.claims.clear();
+        implied.pending.clear();
+        implied.is_complete = true;
         implied.assume(claim);
         for _ in 0..MOST_STEPS {
-            let Some(claim) = implied.pending.pop() else { return Ok(implied) };
+            let Some(claim) = implied.pending.pop() else { return Ok(()) };
             let claim = self.without_negations(claim)?;
-            if !self.take_apart(claim, &mut implied)? {
+            if !self.take_apart(claim, implied)? {
                 implied.is_complete &= implied.claims.push(claim).is_ok();
             }
         }
         implied.is_complete = false;
-        Ok(implied)
+        Ok(())
     }
 
     fn without_negations(&mut self, (value, mut truth): Claim) -> Result<Claim> {
@@ -119,6 +124,7 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
     }
 
     /// Whether no phi or select can pass an undefined value on to this one. Two uses of that need not agree.
+    #[inline(never)]
     fn is_plainly_defined(&mut self, value: Input) -> Result<bool> {
         let mut pending: heapless::Vec<Input, MOST_STEPS> = heapless::Vec::from_array([value]);
         for _ in 0..MOST_STEPS - 1 {
@@ -141,6 +147,7 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
     }
 
     /// If only one edge can give a phi this truth, then control came that way.
+    #[inline(never)]
     fn take_phi_apart(&mut self, phi: NodeId, truth: bool, implied: &mut Implied) -> Result<bool> {
         let block = self.store.nodes[phi].block;
         let edges = self.control.flow.predecessors(block);

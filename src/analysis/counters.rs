@@ -1,21 +1,16 @@
-//! Finds loop counters: how a loop's phi moves in one iteration, and how a value follows from such a phi.
+//! Finds loop counters: how a value follows from a loop's phi, on the graph that knows no counts.
 //!
 //! Each walk here has a small fixed budget, and gives up past it.
 
 use super::facts::Fact;
 use super::graph::Graph;
-use super::node::{BACK, ENTRY, Input, Node, NodeId, Rule};
-use super::range::low_mask;
-use super::{IntRange, Range, Ssa};
+use super::node::{BACK, Input, Node, NodeId, Rule};
+use super::{IntRange, Ssa};
 use crate::error::Result;
 use crate::graph::Loop;
 use crate::op::Op;
 
 const MOST_DEPTH: usize = 8;
-const MOST_STEPS: usize = 96;
-
-/// A graph whose ranges use no trip counts.
-pub(super) type Plain<'g, 'a, S> = Graph<'g, 'a, S, ()>;
 
 /// A value that is `scale * phi + offset` in every iteration, or in some is one step further on. The phi may be wider
 /// than the value, which then follows from its low bits.
@@ -48,7 +43,7 @@ impl Affine {
     }
 }
 
-impl<S: Ssa> Plain<'_, '_, S> {
+impl<S: Ssa> Graph<'_, '_, S> {
     /// The range of an integer input, unless it is undefined or never computed.
     pub fn int_input(&mut self, node: NodeId, place: usize) -> Result<Option<IntRange>> {
         Ok(self.solve_input(node, place)?.as_int().copied())
@@ -91,7 +86,7 @@ impl<S: Ssa> Plain<'_, '_, S> {
                         && self.is_always_defined(&node)?
                         && pending.extend_from_slice(&node.inputs[..node.arity.into()]).is_ok()
                 }
-                None => self.solve(next)? != Range::Undefined,
+                None => self.is_defined(next)?,
             };
             if !may_be {
                 break;
@@ -101,7 +96,7 @@ impl<S: Ssa> Plain<'_, '_, S> {
     }
 
     /// Which operand of a sum is the likelier to come from a phi of the loop. Either choice would be sound.
-    fn leading_operand(&mut self, of: Loop, sum: NodeId) -> Result<usize> {
+    pub fn leading_operand(&mut self, of: Loop, sum: NodeId) -> Result<usize> {
         let mut promise = [0; 2];
         for (place, promise) in promise.iter_mut().enumerate() {
             let operand = self.operand(sum, place)?;
@@ -116,61 +111,6 @@ impl<S: Ssa> Plain<'_, '_, S> {
             };
         }
         Ok(usize::from(promise[1] > promise[0]))
-    }
-
-    /// What one iteration adds to an integer phi, by any path. `through_inner` says what an inner loop adds to its own.
-    #[inline(never)]
-    pub fn step(
-        &mut self,
-        of: Loop,
-        phi: NodeId,
-        mut through_inner: impl FnMut(&mut Self, NodeId) -> Result<Option<IntRange>>,
-    ) -> Result<Option<IntRange>> {
-        let Node { scalar, inputs, .. } = self.store.nodes[phi];
-        // The other sides of the joins that the walk has passed, with what is added after each.
-        let mut forks: heapless::Vec<(Input, IntRange), MOST_DEPTH> = heapless::Vec::new();
-        let (mut value, mut added, mut step) = (inputs[BACK], IntRange::constant(scalar.bits, 0), Range::Empty);
-        for _ in 0..MOST_STEPS {
-            value = self.identity(value)?;
-            if value == phi.into() || value == Fact::EMPTY.into() {
-                if value == phi.into() {
-                    step = step.join(&Range::Int(added));
-                }
-                let Some(fork) = forks.pop() else { return Ok(step.as_int().copied()) };
-                (value, added) = fork;
-                continue;
-            }
-            let (Some(node), id) = (self.inside(of, value), NodeId(value.0)) else { break };
-            let (next, amount) = match (node.rule, node.full_width_op()) {
-                _ if node.keeps_low_bits(scalar.bits) => {
-                    value = node.inputs[0];
-                    continue;
-                }
-                (Rule::Join, _) | (_, Some(Op::Select)) => {
-                    let last = usize::from(node.arity) - 1;
-                    if forks.push((node.inputs[last - 1], added)).is_err() {
-                        break;
-                    }
-                    value = node.inputs[last];
-                    continue;
-                }
-                (Rule::Header, _) if !self.is_phi_of(of, value) => (ENTRY, through_inner(self, id)?),
-                (_, Some(Op::IAdd)) => {
-                    let leading = if self.operand(id, 1)? == phi.into() { 1 } else { self.leading_operand(of, id)? };
-                    (leading, self.int_input(id, 1 - leading)?)
-                }
-                (_, Some(Op::ISub)) => (0, self.int_input(id, 1)?.map(|amount| amount.negate())),
-                _ => break,
-            };
-            let Some(amount) = amount else { break };
-            (value, added) = (node.inputs[next], added.add(&amount.cut(scalar.bits)));
-        }
-        Ok(None)
-    }
-
-    /// The same, where no inner loop changes the phi.
-    pub fn own_step(&mut self, of: Loop, phi: NodeId) -> Result<Option<IntRange>> {
-        self.step(of, phi, |_, _| Ok(None))
     }
 
     /// Writes an integer in terms of a phi of the loop.
@@ -236,7 +176,7 @@ impl<S: Ssa> Plain<'_, '_, S> {
     pub fn difference(&mut self, left: Input, right: Input) -> Result<Option<IntRange>> {
         for (left_way, right_way) in (0..9).map(|ways| (ways / 3, ways % 3)) {
             let Some(base) = self.base(left, left_way)? else { continue };
-            if self.base(right, right_way)? == Some(base) && self.solve(base)? != Range::Undefined {
+            if self.base(right, right_way)? == Some(base) && self.is_defined(base)? {
                 let Some(left) = self.beyond_base(left, left_way)? else { continue };
                 return Ok(self.beyond_base(right, right_way)?.map(|right| left.subtract(&right)));
             }
@@ -263,13 +203,4 @@ impl<S: Ssa> Plain<'_, '_, S> {
         let rest = self.int_input(NodeId(value.0), 2 - way)?;
         Ok(rest.map(|rest| if matches!(rule, Rule::Operation(Op::ISub, _)) { rest.negate() } else { rest }))
     }
-}
-
-/// The sum of up to `count` steps, unless it may go all the way round.
-#[inline(never)]
-pub(super) fn sum_of_steps(step: &IntRange, count: u128) -> Option<IntRange> {
-    let (count, (low, high)) = (i128::from(u64::try_from(count).ok()?), step.signed());
-    let (low, high) = (count * low.min(0), count * high.max(0));
-    let aligned = IntRange { zeros: low_mask(step.low_zeros()), ..IntRange::any(step.bits) };
-    IntRange::between(step.bits, low, high).meet(&aligned).filter(|_| high.abs_diff(low) <= step.mask().into())
 }

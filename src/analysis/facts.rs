@@ -40,6 +40,12 @@ impl Fact {
         Self(SMALL_CONSTANT | u32::from(truth) << 8 | encode(Scalar::BOOL))
     }
 
+    /// For a fact that is not pooled.
+    #[inline]
+    pub fn scalar(self) -> Scalar {
+        decode(self.0)
+    }
+
     #[inline]
     pub fn is_any(self) -> bool {
         self.0 >> 28 == ANY >> 28
@@ -65,15 +71,42 @@ fn payload_shift(scalar: Scalar) -> u8 {
 pub(super) struct Facts<'a> {
     /// Headers, each followed by its numbers: one word each, or two past 32 bits.
     pool: Vec<'a, u32>,
+    /// Recent results, each in the one place that its key picks. Shaders repeat themselves, and a result that is
+    /// recalled is the same word as before, so that what follows from it is recalled too.
+    memory: Vec<'a, (Key, Fact)>,
 }
+
+/// All that a fact was worked out from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Key([u64; 3]);
+
+impl Key {
+    /// Only a constant has a signature of zero.
+    #[inline(always)]
+    pub fn new(signature: u64, [a, b, c, d]: [u32; 4]) -> Self {
+        Self([signature, u64::from(a) | u64::from(b) << 32, u64::from(c) | u64::from(d) << 32])
+    }
+
+    #[inline(always)]
+    fn place(&self) -> usize {
+        const ODD: u64 = 0x9E37_79B9_7F4A_7C15;
+        let mixed = self.0.iter().fold(0, |mixed: u64, &word| (mixed.rotate_left(23) ^ word).wrapping_mul(ODD));
+        (mixed >> (64 - MEMORY_SIZE.ilog2())) as usize
+    }
+}
+
+const MEMORY_SIZE: usize = 128;
+/// With fewer words than this in the pool, a memory would cost more than it saves.
+const LEAST_TO_REMEMBER: usize = 64;
 
 impl<'a> Facts<'a> {
     pub fn new(region: Region<'a>) -> Self {
-        Self { pool: Vec::new(region) }
+        Self { pool: Vec::new(region), memory: Vec::new(region) }
     }
 
     pub fn clear(&mut self) {
         self.pool.clear();
+        self.memory.clear();
     }
 
     pub fn reserve(&mut self, words: usize) -> Result {
@@ -86,7 +119,30 @@ impl<'a> Facts<'a> {
         if payload >> PAYLOAD_BITS == 0 && payload << payload_shift(scalar) == bits {
             return Ok(Fact(SMALL_CONSTANT | (payload as u32) << 8 | encode(scalar)));
         }
-        self.append(scalar, IS_CONSTANT, [bits])
+        self.large_constant(scalar, bits)
+    }
+
+    #[inline(never)]
+    fn large_constant(&mut self, scalar: Scalar, bits: u64) -> Result<Fact> {
+        let key = Key([0, bits, encode(scalar).into()]);
+        self.recall(&key)
+            .map_or_else(|| self.append(scalar, IS_CONSTANT, [bits]).and_then(|it| self.remember(&key, it)), Ok)
+    }
+
+    #[inline(always)]
+    pub fn recall(&self, key: &Key) -> Option<Fact> {
+        self.memory.get(key.place()).filter(|known| known.0 == *key).map(|known| known.1)
+    }
+
+    /// Gives the fact back.
+    #[inline]
+    pub fn remember(&mut self, key: &Key, fact: Fact) -> Result<Fact> {
+        match self.memory.get_mut(key.place()) {
+            Some(place) => *place = (*key, fact),
+            None if self.pool.len() < LEAST_TO_REMEMBER => {}
+            None => self.memory.resize(MEMORY_SIZE, (*key, fact))?,
+        }
+        Ok(fact)
     }
 
     pub fn store(&mut self, range: &Range) -> Result<Fact> {
@@ -112,38 +168,46 @@ impl<'a> Facts<'a> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn load(&self, fact: Fact) -> Range {
+        let mut range = Range::Empty;
+        self.load_into(fact, &mut range);
+        range
+    }
+
+    /// A range is large, so this writes it where it is wanted.
+    #[inline(never)]
+    pub fn load_into(&self, fact: Fact, range: &mut Range) {
         let scalar = decode(fact.0);
         match fact.0 & 0xF000_0000 {
-            ANY => Range::any(scalar),
-            SMALL_CONSTANT => Range::constant(scalar, u64::from(fact.0 << 4 >> 12) << payload_shift(scalar)),
-            _ if fact == Fact::EMPTY => Range::Empty,
-            _ if fact == Fact::UNDEFINED => Range::Undefined,
-            _ => self.load_pooled((fact.0 ^ POOLED) as usize),
+            ANY => *range = Range::any(scalar),
+            SMALL_CONSTANT => *range = Range::constant(scalar, u64::from(fact.0 << 4 >> 12) << payload_shift(scalar)),
+            _ if fact == Fact::EMPTY => *range = Range::Empty,
+            _ if fact == Fact::UNDEFINED => *range = Range::Undefined,
+            _ => self.load_pooled((fact.0 ^ POOLED) as usize, range),
         }
     }
 
-    #[inline(never)]
-    fn load_pooled(&self, place: usize) -> Range {
+    #[inline]
+    fn load_pooled(&self, place: usize, range: &mut Range) {
         let header = self.pool[place];
         let scalar = decode(header);
         let signed = |number: u64| if scalar.bits > 32 { number as i64 } else { i64::from(number as i32) };
         if header & IS_CONSTANT != 0 {
             let [value] = self.numbers(scalar, place);
-            Range::constant(scalar, value)
+            *range = Range::constant(scalar, value);
         } else if scalar.kind == Kind::Float {
             let [low, high] = self.numbers(scalar, place).map(signed);
-            Range::Float(FloatRange {
+            *range = Range::Float(FloatRange {
                 may_be_nan: header & MAY_BE_NAN != 0,
                 may_have_fraction: header & MAY_HAVE_FRACTION != 0,
                 grouping: Grouping::unpack(header >> GROUPING_SHIFT),
                 ..FloatRange::between(Format::new(scalar.bits), low, high)
-            })
+            });
         } else {
             let [unsigned_min, unsigned_max, low, high, zeros, ones] = self.numbers(scalar, place);
             let (bits, signed_min, signed_max) = (scalar.bits, signed(low), signed(high));
-            Range::Int(IntRange { bits, unsigned_min, unsigned_max, signed_min, signed_max, zeros, ones })
+            *range = Range::Int(IntRange { bits, unsigned_min, unsigned_max, signed_min, signed_max, zeros, ones });
         }
     }
 

@@ -1,38 +1,25 @@
 //! Builds the graph of nodes from the IR, as far as queries reach. Each lane is described once.
 
 use super::control::Control;
-use super::counters::sum_of_steps;
+use super::counts::Drift;
 use super::facts::{Fact, Facts};
-use super::guards::Guards;
-use super::node::{Input, LAST_EDGE, Node, NodeId, Rule, SUBJECT};
-use super::range::Relation;
+use super::guards::{Guards, IS_EQUAL};
+use super::node::{ENTRY, Input, LAST_EDGE, Node, NodeId, Rule, SUBJECT};
 use super::slots::{NO_SUCH_LANE, Slots, VACANT};
-use super::{Definition, FloatMode, IntRange, Lane, Precision, Range, Ssa, Term};
-use crate::error::{Result, require};
+use super::solve::Search;
+use super::steps::sum_of_steps;
+use super::{Definition, FloatMode, Lane, Precision, Range, Ssa, Term};
+use crate::error::{Error, Result, require};
 use crate::graph::Block;
 use crate::mem::{Region, Table};
 use crate::op::{Kind, Op, Scalar};
 
-/// How far a loop's integer phi gets from the value that it enters with.
-pub(super) struct Drift {
-    /// What one iteration adds, and how many there are at most.
-    pub step: IntRange,
-    pub count: u64,
-    /// Following the back edges could add nothing to this.
-    pub is_tight: bool,
-    /// The lower count in the blocks under each of these, which the last iteration does not reach. Outermost first.
-    pub in_body: heapless::Vec<(Block, u64), 3>,
-}
-
-/// What a graph is told about loop counters. Trip counts come from a graph that is told nothing.
-pub(super) trait Counters<'a, S> {
-    fn drift(&mut self, ssa: &S, control: &Control<'a>, phi: Lane) -> Result<Option<Drift>>;
-}
-
-impl<'a, S> Counters<'a, S> for () {
-    fn drift(&mut self, _: &S, _: &Control<'a>, _: Lane) -> Result<Option<Drift>> {
-        Ok(None)
-    }
+/// An integer phi that edges come back to.
+#[derive(Clone, Copy)]
+pub(super) struct Counter {
+    pub lane: Lane,
+    block: Block,
+    scalar: Scalar,
 }
 
 /// What a graph keeps between queries.
@@ -43,12 +30,26 @@ pub(super) struct Store<'a> {
     pub guards: Guards<'a>,
     pub modes: [FloatMode; 3],
     slots: Slots<'a>,
+    pub search: Search,
+    /// Whether a counter interrupts a query, to be given its drift, and the one that has.
+    uses_counts: bool,
+    pub wanted: Option<Counter>,
 }
 
 impl<'a> Store<'a> {
-    pub fn new(region: Region<'a>, modes: [FloatMode; 3]) -> Self {
+    pub fn new(region: Region<'a>, modes: [FloatMode; 3], uses_counts: bool) -> Self {
         let (nodes, facts, guards) = (Table::new(region), Facts::new(region), Guards::new(region));
-        Self { region, nodes, facts, guards, modes, slots: Slots::new(region) }
+        Self {
+            region,
+            nodes,
+            facts,
+            guards,
+            modes,
+            slots: Slots::new(region),
+            search: Search::NONE,
+            uses_counts,
+            wanted: None,
+        }
     }
 
     /// A table that grows leaves its old memory behind. These are the proportions of typical shaders.
@@ -64,10 +65,11 @@ impl<'a> Store<'a> {
         self.facts.clear();
         self.guards.clear();
         self.slots.clear();
+        (self.search, self.wanted) = (Search::NONE, None);
     }
 
     /// The range of a fact or of a solved node.
-    #[inline(always)]
+    #[inline]
     pub fn range(&self, input: Input) -> Range {
         self.facts.load(self.fact(input).unwrap_or(Fact::UNDEFINED))
     }
@@ -84,14 +86,13 @@ impl<'a> Store<'a> {
 }
 
 /// A store, with all that it needs to grow.
-pub(super) struct Graph<'g, 'a, S, C> {
+pub(super) struct Graph<'g, 'a, S> {
     pub ssa: &'g S,
     pub control: &'g Control<'a>,
     pub store: &'g mut Store<'a>,
-    pub counters: &'g mut C,
 }
 
-impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
+impl<S: Ssa> Graph<'_, '_, S> {
     /// A term as an input that has not been looked up.
     #[inline(always)]
     pub fn input(&mut self, term: Term) -> Result<Input> {
@@ -132,22 +133,21 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
     /// One input of a node, under the guards that hold where it is used.
     #[inline(never)]
     pub fn resolve(&mut self, id: NodeId, place: usize) -> Result<Input> {
-        self.resolve_inline(id, place)
+        let input = self.store.nodes[id].inputs[place];
+        input.as_lane().map_or(Ok(input), |lane| self.resolve_lane(id, place, lane))
     }
 
-    /// The same, for the solver's inner loop.
+    /// The same, for an input that is still this lane.
     #[inline(always)]
-    pub fn resolve_inline(&mut self, id: NodeId, place: usize) -> Result<Input> {
-        let node = &self.store.nodes[id];
-        let Some(lane) = node.inputs[place].as_lane() else { return Ok(node.inputs[place]) };
-        let (rule, block, last_edge) = (node.rule, node.block, node.inputs[LAST_EDGE].0 as usize);
+    pub fn resolve_lane(&mut self, id: NodeId, place: usize, lane: Lane) -> Result<Input> {
         let value = self.look_up(lane)?;
+        let Node { rule, block, .. } = self.store.nodes[id];
         let guarded = match rule {
-            Rule::Join => self.guarded_on_edge(value, self.control.flow.predecessors(block)[last_edge + place - 1])?,
-            Rule::Operation(Op::Select, _) if place != 0 => {
-                let guarded = self.guarded_in(value, block)?;
-                self.guarded_as_arm(value, guarded, id, place == 1)?
+            Rule::Join => {
+                let last_edge = self.store.nodes[id].inputs[LAST_EDGE].0 as usize;
+                self.guarded_on_edge(value, self.control.flow.predecessors(block)[last_edge + place - 1])?
             }
+            Rule::Operation(Op::Select, _) if place != 0 => self.guarded_as_arm(value, id, place == 1)?,
             _ => self.guarded_in(value, block)?,
         };
         self.store.nodes[id].inputs[place] = guarded;
@@ -155,26 +155,36 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
     }
 
     #[inline(always)]
-    fn look_up(&mut self, lane: Lane) -> Result<Input> {
+    pub fn look_up(&mut self, lane: Lane) -> Result<Input> {
         self.store.slots.known(lane).map_or_else(|| self.look_up_slowly(lane), Ok)
     }
 
-    /// Follows aliases to a definition. Their slots hold the path, until a second walk puts the answer in each.
     #[inline(never)]
-    fn look_up_slowly(&mut self, first: Lane) -> Result<Input> {
-        let mut lane = first;
+    fn look_up_slowly(&mut self, lane: Lane) -> Result<Input> {
+        let place = self.store.slots.place(self.ssa, lane)?;
+        let Some(definition) = self.ssa.define_quickly(lane) else { return self.follow_aliases(lane) };
+        let found = self.add_definition(lane, &definition)?;
+        self.store.slots[place] = found;
+        Ok(found)
+    }
+
+    /// The slots of aliases hold the path to a definition, until a second walk puts the answer in each.
+    #[inline(never)]
+    fn follow_aliases(&mut self, first: Lane) -> Result<Input> {
+        // Brent's way to find a cycle: the mark moves up after twice as many steps each time.
+        let (mut lane, mut mark, mut steps) = (first, first, 0u32);
         let found = loop {
             let place = self.store.slots.place(self.ssa, lane)?;
-            let known = self.store.slots[place];
-            if known != VACANT {
-                require(known.as_lane().is_none(), "a value is an alias of itself")?;
-                break known;
+            let mut found = self.store.slots[place];
+            if found == VACANT {
+                found = self.add_definition(lane, &self.ssa.define(lane))?;
+                self.store.slots[place] = found;
             }
-            let found = self.add_definition(lane)?;
-            self.store.slots[place] = found;
-            match found.as_lane() {
-                Some(next) => lane = next,
-                None => break found,
+            let Some(next) = found.as_lane() else { break found };
+            require(next != mark, "a value is an alias of itself")?;
+            (lane, steps) = (next, steps + 1);
+            if steps.is_power_of_two() {
+                mark = lane;
             }
         };
         let mut alias = Some(first).filter(|&first| first != lane);
@@ -186,9 +196,9 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
     }
 
     /// The lane's node, or what it is an alias of.
-    #[inline]
-    fn add_definition(&mut self, lane: Lane) -> Result<Input> {
-        let (block, scalar, fact) = match self.ssa.define(lane) {
+    #[inline(always)]
+    fn add_definition(&mut self, lane: Lane, definition: &Definition) -> Result<Input> {
+        let (block, scalar, fact) = match *definition {
             Definition::Alias(term) => return self.input(term),
             Definition::Operation { block, .. } | Definition::Phi(block, _)
                 if !self.control.flow.is_reachable(block) =>
@@ -216,47 +226,53 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
     }
 
     #[inline(never)]
-    fn add_phi(&mut self, phi: Lane, block: Block, scalar: Scalar) -> Result<Input> {
-        let count = self.control.flow.predecessors(block).len();
-        let forward = count - self.control.back_edges(block).len();
-        let entry = self.add_joins(phi, block, scalar, 0..forward)?;
-        if forward == count {
-            return Ok(entry);
+    fn add_phi(&mut self, lane: Lane, block: Block, scalar: Scalar) -> Result<Input> {
+        let forward = self.control.forward_edges(block).len();
+        if forward == self.control.flow.predecessors(block).len() {
+            return self.add_joins(lane, block, scalar, 0..forward);
+        } else if scalar.kind == Kind::Int && self.store.uses_counts {
+            self.store.wanted = Some(Counter { lane, block, scalar });
+            return Err(Error::internal("a query was interrupted for a trip count, and not taken up again"));
         }
-        let drift = if scalar.kind == Kind::Int { self.counters.drift(self.ssa, self.control, phi)? } else { None };
-        self.add_header(phi, block, scalar, entry, drift.as_ref())
+        self.add_header(lane, block, scalar, None, Fact::UNDEFINED)
     }
 
+    /// Adds the phi that has interrupted a query.
     #[inline(never)]
-    fn add_header(
-        &mut self,
-        phi: Lane,
-        block: Block,
-        scalar: Scalar,
-        entry: Input,
-        drift: Option<&Drift>,
-    ) -> Result<Input> {
-        let count = self.control.flow.predecessors(block).len();
+    pub fn add_counter(&mut self, Counter { lane, block, scalar }: Counter, drift: Option<&Drift>) -> Result {
         let limit = drift.and_then(|drift| sum_of_steps(&drift.step, drift.count.into()));
         let drift = drift.filter(|_| limit.is_some());
-        let back = match drift {
-            Some(drift) if drift.is_tight => Fact::any(scalar).into(),
-            _ => self.add_joins(phi, block, scalar, count - self.control.back_edges(block).len()..count)?,
-        };
-        let limit = limit.map_or(Range::Undefined, Range::Int);
-        let limit = self.store.facts.store(&limit)?.into();
-        let header = self.add(Node::binary(Rule::Header, block, scalar, [entry, back, limit]))?;
+        let back = drift.is_some_and(|drift| drift.is_tight).then_some(Fact::any(scalar));
+        let limit = self.store.facts.store(&limit.map_or(Range::Undefined, Range::Int))?;
+        let header = self.add_header(lane, block, scalar, back, limit)?;
+        let (place, entry) =
+            (self.store.slots.place(self.ssa, lane)?, self.store.nodes[NodeId(header.0)].inputs[ENTRY]);
+        self.store.slots[place] = header;
         let mut guarded = header;
         for (body, count) in drift.iter().flat_map(|drift| &drift.in_body) {
             let Some(drift) = drift.and_then(|drift| sum_of_steps(&drift.step, (*count).into())) else { break };
             let (drift, add) =
                 (self.store.facts.store(&Range::Int(drift))?.into(), Rule::Operation(Op::IAdd, Precision::Exact));
             let reach = self.add(Node::binary(add, block, scalar, [entry, drift, drift]))?;
-            let guard = Rule::Guard(Relation::EQUAL, Precision::Exact);
-            guarded = self.add(Node::binary(guard, *body, scalar, [guarded, reach, header]))?;
+            guarded = self.add(Node::binary(IS_EQUAL, *body, scalar, [guarded, reach, header]))?;
             self.put_in_force_under(guarded, *body)?;
         }
-        Ok(header)
+        Ok(())
+    }
+
+    /// `back` stands in for what the back edges bring.
+    fn add_header(
+        &mut self,
+        phi: Lane,
+        block: Block,
+        scalar: Scalar,
+        back: Option<Fact>,
+        drift: Fact,
+    ) -> Result<Input> {
+        let (forward, count) = (self.control.forward_edges(block).len(), self.control.flow.predecessors(block).len());
+        let entry = self.add_joins(phi, block, scalar, 0..forward)?;
+        let back = back.map_or_else(|| self.add_joins(phi, block, scalar, forward..count), |back| Ok(back.into()))?;
+        self.add(Node::binary(Rule::Header, block, scalar, [entry, back, drift.into()]))
     }
 
     /// What a phi takes from some of the edges into its block, of which there is at least one.

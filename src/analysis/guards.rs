@@ -9,9 +9,9 @@
 
 use core::ops::Range as Run;
 
-use super::conditions::Claim;
+use super::conditions::{Claim, Implied};
 use super::facts::Fact;
-use super::graph::{Counters, Graph};
+use super::graph::Graph;
 use super::node::{Input, Node, NodeId, Rule, SUBJECT};
 use super::range::Relation;
 use super::{Choice, Precision, Range, Ssa, Term};
@@ -42,18 +42,29 @@ pub(super) struct Guards<'a> {
     blocks: Table<'a, Block, BlockState>,
     /// The highest bit that any point has.
     top_bit: u32,
+    /// The block whose guards are being added, or were when a query was interrupted.
+    pending: Block,
 }
 
 const POINTS_PER_BLOCK: u32 = 3;
+pub(super) const IS_EQUAL: Rule = Rule::Guard(Relation::EQUAL, Precision::Exact);
+
+/// A value to guard.
+struct Subject {
+    value: Input,
+    /// If it differs from another by a constant: that other, the operation that gives it, and the constant.
+    offset: Option<(Input, Op, Input)>,
+}
 
 impl<'a> Guards<'a> {
     pub fn new(region: Region<'a>) -> Self {
-        Self { changes: Vec::new(region), blocks: Table::new(region), top_bit: 0 }
+        Self { changes: Vec::new(region), blocks: Table::new(region), top_bit: 0, pending: Block::NONE }
     }
 
     pub fn clear(&mut self) {
         self.changes.clear();
         self.blocks.clear();
+        self.pending = Block::NONE;
     }
 
     pub fn reserve(&mut self, changes: usize) -> Result {
@@ -104,7 +115,7 @@ impl<'a> Guards<'a> {
     }
 }
 
-impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
+impl<S: Ssa> Graph<'_, '_, S> {
     /// What stands for a value in a reachable block.
     #[inline(always)]
     pub fn guarded_in(&mut self, value: Input, block: Block) -> Result<Input> {
@@ -125,24 +136,26 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
             return Ok(in_block);
         }
         let point = self.points_under(edge.block).start + 1 + edge.index;
-        let (indexed, bit) = (&mut self.store.guards.blocks[edge.block].indexed, 2 << edge.index);
-        if *indexed & bit == 0 {
-            *indexed |= bit;
+        let bit = 2 << edge.index;
+        if self.store.guards.blocks[edge.block].indexed & bit == 0 {
             if let Some(claim) = self.claim_of(edge)? {
                 self.add_guards(claim, edge.block, point..point + 1)?;
             }
+            self.store.guards.blocks[edge.block].indexed |= bit;
         }
         Ok(self.guarded_at(value, point))
     }
 
-    /// Adds what a select's condition says, when it is `truth`, to what stands for `value` in the select's block.
+    /// What stands for a value in a select's block, with what its condition says when it is `truth`.
     #[inline(never)]
-    pub fn guarded_as_arm(&mut self, value: Input, mut guarded: Input, select: NodeId, truth: bool) -> Result<Input> {
+    pub fn guarded_as_arm(&mut self, value: Input, select: NodeId, truth: bool) -> Result<Input> {
         let Node { block, scalar, inputs, .. } = self.store.nodes[select];
+        let (mut guarded, mut implied) = (self.guarded_in(value, block)?, Implied::default());
         if value.as_fact().is_some() {
             return Ok(guarded);
         }
-        for claim in self.implied_by((inputs[0], truth))?.claims {
+        self.imply((inputs[0], truth), &mut implied)?;
+        for &claim in &implied.claims {
             let Some(Comparison { relation, precision, sides }) = self.comparison(claim)? else { continue };
             for (relation, [subject, other]) in [(relation, sides), (relation.mirrored(), [sides[1], sides[0]])] {
                 if subject == value {
@@ -182,73 +195,101 @@ impl<'a, S: Ssa, C: Counters<'a, S>> Graph<'_, 'a, S, C> {
         while let Some(parent) = self.control.dominators.parent(top).filter(|&parent| blocks[parent].indexed == 0) {
             blocks[parent].below = core::mem::replace(&mut top, parent);
         }
-        while let Some(block) = top.some() {
-            self.store.guards.blocks[block].indexed = 1;
+        self.store.guards.pending = top;
+        self.index_pending_blocks()
+    }
+
+    #[inline(never)]
+    pub fn index_pending_blocks(&mut self) -> Result {
+        while let Some(block) = self.store.guards.pending.some() {
             if let Some(edges) = self.control.sole_source(block) {
                 self.add_guards_of(edges, block)?;
             }
-            top = self.store.guards.blocks[block].below;
+            let guards = &mut self.store.guards;
+            guards.blocks[block].indexed = 1;
+            guards.pending = guards.blocks[block].below;
         }
         Ok(())
     }
 
     /// For a block that is entered only by these edges, which have one source.
     fn add_guards_of(&mut self, edges: &[Predecessor], block: Block) -> Result {
-        let source = edges[0].block;
-        match self.ssa.choice(source) {
+        match self.ssa.choice(edges[0].block) {
             Choice::Branch(condition) if edges.len() == 1 => {
                 let condition = self.input(condition)?;
                 self.add_guards((condition, edges[0].index == 0), block, self.points_under(block))
             }
-            Choice::Switch(selector @ Term::Lane(_)) if edges[0].index != 0 => {
-                let selector = self.identify(selector)?;
-                let Some(scalar) = self.store.node(selector).map(|node| node.scalar) else { return Ok(()) };
-                let cases =
-                    edges.iter().map(|edge| Range::constant(scalar, self.ssa.case(source, edge.index as usize)));
-                let cases = self.store.facts.store(&cases.fold(Range::Empty, |all, case| all.join(&case)))?;
-                let rule = Rule::Guard(Relation::EQUAL, Precision::Exact);
-                self.add_guard(selector, rule, cases.into(), block, self.points_under(block))
+            Choice::Switch(Term::Lane(selector)) if edges[0].index != 0 => {
+                let selector = self.look_up(selector)?;
+                let selector = self.subject(selector)?;
+                self.add_guard_of_cases(&selector, edges, block)
             }
             _ => Ok(()),
         }
     }
 
+    #[inline(never)]
+    fn add_guard_of_cases(&mut self, selector: &Subject, edges: &[Predecessor], block: Block) -> Result {
+        let Some(scalar) = self.store.node(selector.value).map(|node| node.scalar) else { return Ok(()) };
+        let cases = edges.iter().map(|edge| Range::constant(scalar, self.ssa.case(edge.block, edge.index as usize)));
+        let cases = self.store.facts.store(&cases.fold(Range::Empty, |all, case| all.join(&case)))?;
+        self.add_guard(selector, IS_EQUAL, cases.into(), block, self.points_under(block))
+    }
+
+    /// All that can be interrupted comes before the first guard is added, so that a second try adds none twice.
+    #[inline(never)]
     fn add_guards(&mut self, claim: Claim, block: Block, points: Run<u32>) -> Result {
-        for claim in self.implied_by(claim)?.claims {
+        let mut implied = Implied::default();
+        self.imply(claim, &mut implied)?;
+        for &claim in implied.claims.iter().skip(1) {
+            for side in self.comparison(claim)?.iter().flat_map(|comparison| comparison.sides) {
+                self.subject(side)?;
+            }
+        }
+        for &claim in &implied.claims {
             let Some(Comparison { relation, precision, sides }) = self.comparison(claim)? else {
-                let rule = Rule::Guard(Relation::EQUAL, Precision::Exact);
-                self.add_guard(claim.0, rule, Fact::truth(claim.1).into(), block, points.clone())?;
+                let condition = Subject { value: claim.0, offset: None };
+                self.add_guard(&condition, IS_EQUAL, Fact::truth(claim.1).into(), block, points.clone())?;
                 continue;
             };
+            let subjects = [self.subject(sides[0])?, self.subject(sides[1])?];
             // Each side is taken as it was before this claim, or the two guards would depend on each other.
-            let [left, right] = sides.map(|side| self.guarded_at(side, points.start));
-            self.add_guard(sides[0], Rule::Guard(relation, precision), right, block, points.clone())?;
-            self.add_guard(sides[1], Rule::Guard(relation.mirrored(), precision), left, block, points.clone())?;
+            let before = |side: usize| match subjects[1 - side].value.as_node() {
+                Some(_) => self.guarded_at(sides[side], points.start),
+                None => sides[side],
+            };
+            let (left, right) = (before(0), before(1));
+            self.add_guard(&subjects[0], Rule::Guard(relation, precision), right, block, points.clone())?;
+            self.add_guard(&subjects[1], Rule::Guard(relation.mirrored(), precision), left, block, points.clone())?;
         }
         Ok(())
     }
 
-    /// Guards `subject`, and then what it differs from by a constant.
-    fn add_guard(&mut self, subject: Input, rule: Rule, other: Input, block: Block, points: Run<u32>) -> Result {
-        let Some(&node) = self.store.node(subject) else { return Ok(()) };
-        let inputs = [self.guarded_at(subject, points.start), other, subject];
-        let guard = self.add(Node::binary(rule, block, node.scalar, inputs))?;
-        self.put_in_force(guard, points.clone())?;
-
-        let inverse = match node.full_width_op() {
+    #[inline]
+    fn subject(&mut self, value: Input) -> Result<Subject> {
+        let inverse = match self.store.node(value).and_then(Node::full_width_op) {
             Some(Op::IAdd) => Op::ISub,
             Some(Op::ISub) => Op::IAdd,
-            _ => return Ok(()),
+            _ => return Ok(Subject { value, offset: None }),
         };
-        let (base, offset) = (self.identity(node.inputs[0])?, self.identity(node.inputs[1])?);
-        if base.as_node().is_some() && offset.as_fact().is_some_and(|fact| !fact.is_any()) {
-            let rule = Rule::Operation(inverse, Precision::Exact);
-            let undone = self.add(Node::binary(rule, block, node.scalar, [guard, offset, offset]))?;
-            let (rule, before) = (Rule::Guard(Relation::EQUAL, Precision::Exact), self.guarded_at(base, points.start));
-            let guard = self.add(Node::binary(rule, block, node.scalar, [before, undone, base]))?;
-            self.put_in_force(guard, points)?;
-        }
-        Ok(())
+        let (base, amount) = (self.operand(NodeId(value.0), 0)?, self.operand(NodeId(value.0), 1)?);
+        let is_offset = base.as_node().is_some() && amount.as_fact().is_some_and(|fact| !fact.is_any());
+        Ok(Subject { value, offset: is_offset.then_some((base, inverse, amount)) })
+    }
+
+    /// Guards a value, and then what it differs from by a constant.
+    #[inline(never)]
+    fn add_guard(&mut self, subject: &Subject, rule: Rule, other: Input, block: Block, points: Run<u32>) -> Result {
+        let Some(scalar) = self.store.node(subject.value).map(|node| node.scalar) else { return Ok(()) };
+        let inputs = [self.guarded_at(subject.value, points.start), other, subject.value];
+        let guard = self.add(Node::binary(rule, block, scalar, inputs))?;
+        self.put_in_force(guard, points.clone())?;
+        let Some((base, inverse, amount)) = subject.offset else { return Ok(()) };
+        let rule = Rule::Operation(inverse, Precision::Exact);
+        let undone = self.add(Node::binary(rule, block, scalar, [guard, amount, amount]))?;
+        let inputs = [self.guarded_at(base, points.start), undone, base];
+        let guard = self.add(Node::binary(IS_EQUAL, block, scalar, inputs))?;
+        self.put_in_force(guard, points)
     }
 
     /// For a guard that is made with its subject, and so before any that a condition gives.

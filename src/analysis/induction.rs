@@ -1,6 +1,5 @@
 //! Induction variables: the phis of a loop that each iteration steps in one way.
 
-use super::graph::Graph;
 use super::node::{BACK, ENTRY, NodeId, Rule};
 use super::{Analysis, Range, Ssa, Term};
 use crate::error::Result;
@@ -40,25 +39,21 @@ pub(crate) struct Induction {
 impl Analysis<'_> {
     /// `None` unless the term is a phi of a loop's header that changes, by an invariant step or by bounded sums.
     pub fn induction(&mut self, ssa: &impl Ssa, term: Term) -> Result<Option<Induction>> {
+        let phi = self.with_counts(ssa, |graph| {
+            let phi = graph.identify(term)?;
+            let Some(&node) = graph.store.node(phi).filter(|node| node.rule == Rule::Header) else { return Ok(None) };
+            let Some(of) = graph.control.regular_loop(node.block) else { return Ok(None) };
+            let start = graph.resolve(NodeId(phi.0), ENTRY)?;
+            Ok(Some((of, node.scalar, graph.settle(start)?)))
+        })?;
+        let Some((of, scalar, start)) = phi else { return Ok(None) };
         self.begin()?;
-        let mut graph = Graph { ssa, control: &self.control, store: &mut self.store, counters: &mut self.counts };
-        let phi = graph.identify(term)?;
-        let mut found = None;
-        if let Some(&node) = graph.store.node(phi).filter(|node| node.rule == Rule::Header)
-            && let Some(of) = self.control.regular_loop(node.block)
-        {
-            let (header, scalar, start) = (node.block, node.scalar, graph.solve_input(NodeId(phi.0), ENTRY)?);
-            found = self.step_of(ssa, of, term)?.map(|(stepping, step, is_step_invariant)| Induction {
-                header,
-                scalar,
-                start,
-                stepping,
-                step,
-                is_step_invariant,
-            });
-        }
+        let step = self.step_of(ssa, of, term)?;
         self.is_spoilt = false;
-        Ok(found)
+        Ok(step.map(|(stepping, step, is_step_invariant)| {
+            let (header, start) = (self.control.loops.header(of), self.store.facts.load(start));
+            Induction { header, scalar, start, stepping, step, is_step_invariant }
+        }))
     }
 
     fn step_of(&mut self, ssa: &impl Ssa, of: Loop, phi: Term) -> Result<Option<(Stepping, Range, bool)>> {

@@ -5,8 +5,8 @@
 //! Homes are kept, so all queries together take linear time.
 
 use super::Ssa;
-use super::counters::Plain;
 use super::facts::Fact;
+use super::graph::Graph;
 use super::node::{Input, NodeId, Rule};
 use crate::error::{Result, require};
 use crate::graph::{Block, Loop};
@@ -22,7 +22,7 @@ pub(super) enum Home {
 
 pub(super) type Homes<'a> = Table<'a, NodeId, Home>;
 
-impl<S: Ssa> Plain<'_, '_, S> {
+impl<S: Ssa> Graph<'_, '_, S> {
     /// Unlike `is_invariant`, which counting relies on, this passes an undefined result: one choice would do for it.
     /// An undefined operand does not pass, since it may stand for a value that a driver has withdrawn.
     pub fn can_be_hoisted(&mut self, homes: &mut Homes, of: Loop, value: Input) -> Result<bool> {

@@ -3,13 +3,14 @@
 //! Everything is computed when it is first asked for, and kept. `graph` turns the IR into nodes, `guards` adds what
 //! conditions say of them, and `solve` finds their ranges by the rules in `range`. `trips` counts loops. Ranges and
 //! counts need each other, so there are two graphs: counts come from one that knows no counts, and the ranges that
-//! callers get from one that uses them.
+//! callers get from one that uses them. `counts` joins the two.
 
 mod bits_used;
 mod closer;
 mod conditions;
 mod control;
 mod counters;
+mod counts;
 mod divergence;
 mod facts;
 mod graph;
@@ -26,6 +27,7 @@ mod simulate;
 mod slots;
 mod solve;
 mod ssa;
+mod steps;
 #[cfg(test)]
 mod tests;
 mod trips;
@@ -40,15 +42,17 @@ pub use trips::Trips;
 
 use crate::error::{Error, Result};
 use crate::graph::{Block, Loop, Predecessor};
-use crate::mem::{Region, Vec};
+use crate::mem::{Boxed, Region};
+use crate::op::Scalar;
 use bits_used::BitsUsed;
 use control::Exit;
+use counts::Counts;
 use divergence::{Divergence, Question};
-use graph::{Graph, Store};
+use facts::Fact;
+use graph::Store;
 use invariance::Homes;
 use nest::Nests;
 use progression::{NEVER, Span};
-use trips::Counts;
 
 /// An edge that leaves a loop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,9 +82,9 @@ pub(crate) struct Analysis<'a> {
     store: Store<'a>,
     homes: Homes<'a>,
     nests: Nests<'a>,
-    /// Each has one item once it is asked. Until then it is small, since callers keep all this on their stack.
-    divergence: Vec<'a, Divergence<'a>>,
-    bits_used: Vec<'a, BitsUsed<'a>>,
+    /// Each is made when it is first asked.
+    divergence: Option<Boxed<'a, Divergence<'a>>>,
+    bits_used: Option<Boxed<'a, BitsUsed<'a>>>,
     /// A query failed, and left nodes half solved.
     is_spoilt: bool,
 }
@@ -89,19 +93,15 @@ impl<'a> Analysis<'a> {
     /// Looks at the control flow alone.
     pub fn new(ssa: &impl Ssa, region: Region<'a>) -> Result<Self> {
         let (control, modes) = (Control::new(ssa, region)?, ssa.float_modes());
-        let (counts, mut store) = (Counts::new(Store::new(region, modes)), Store::new(region, modes));
+        let (counts, mut store) = (Counts::new(Store::new(region, modes, false)), Store::new(region, modes, true));
         store.reserve(ssa.expected_operations())?;
         let (homes, nests) = (Homes::new(region), Nests::new(region));
-        Ok(Self {
-            control,
-            counts,
-            store,
-            homes,
-            nests,
-            divergence: Vec::new(region),
-            bits_used: Vec::new(region),
-            is_spoilt: false,
-        })
+        Ok(Self { control, counts, store, homes, nests, divergence: None, bits_used: None, is_spoilt: false })
+    }
+
+    /// The same in the arena, where it takes nothing from the stack that its queries need.
+    pub fn boxed(ssa: &impl Ssa, region: Region<'a>) -> Result<Boxed<'a, Self>> {
+        Boxed::with(region, || Self::new(ssa, region))
     }
 
     pub fn control(&self) -> &Control<'a> {
@@ -109,19 +109,48 @@ impl<'a> Analysis<'a> {
     }
 
     /// The range of a term in a block that its definition dominates, or with no block, where it is defined.
-    #[inline(always)]
+    #[inline]
     pub fn range(&mut self, ssa: &impl Ssa, term: Term, block: Option<Block>) -> Result<Range> {
-        match term {
-            _ if block.is_some_and(|block| !self.control.flow.is_reachable(block)) => return Ok(Range::Empty),
-            Term::Constant(scalar, bits) => return Ok(Range::constant(scalar, bits)),
-            _ => self.begin()?,
+        let mut range = Range::Empty;
+        if let Some(scalar) = self.write_range(ssa, term, block, &mut range)? {
+            range = Range::any(scalar);
         }
-        let mut graph = Graph { ssa, control: &self.control, store: &mut self.store, counters: &mut self.counts };
-        let value = graph.identify(term)?;
-        let guarded = block.map_or(Ok(value), |block| graph.guarded_in(value, block))?;
-        graph.settle(guarded)?;
-        self.is_spoilt = false;
-        Ok(self.store.range(guarded))
+        Ok(range)
+    }
+
+    /// The same, without a copy. Most terms may be anything, and for those it writes nothing, and gives their type.
+    #[inline(always)]
+    pub fn write_range(
+        &mut self,
+        ssa: &impl Ssa,
+        term: Term,
+        block: Option<Block>,
+        range: &mut Range,
+    ) -> Result<Option<Scalar>> {
+        match term {
+            _ if block.is_some_and(|block| !self.control.flow.is_reachable(block)) => *range = Range::Empty,
+            Term::Constant(scalar, bits) => *range = Range::constant(scalar, bits),
+            Term::Unknown(scalar) => return Ok(Some(scalar)),
+            Term::Undefined => *range = Range::Undefined,
+            Term::Lane(lane) => match self.fact(ssa, lane, block)? {
+                fact if fact.is_any() => return Ok(Some(fact.scalar())),
+                fact => self.store.facts.load_into(fact, range),
+            },
+        }
+        Ok(None)
+    }
+
+    #[inline(always)]
+    fn fact(&mut self, ssa: &impl Ssa, lane: Lane, block: Option<Block>) -> Result<Fact> {
+        self.with_counts(
+            ssa,
+            #[inline(always)]
+            |graph| {
+                let value = graph.look_up(lane)?;
+                let guarded = block.map_or(Ok(value), |block| graph.guarded_in(value, block))?;
+                graph.settle(guarded)
+            },
+        )
     }
 
     /// As `range` in a block, but often tighter for an integer. Each call may cost as much as dozens of new values.
@@ -129,17 +158,12 @@ impl<'a> Analysis<'a> {
         if !self.control.flow.is_reachable(block) {
             return Ok(Range::Empty);
         }
-        self.begin()?;
-        let mut graph = Graph { ssa, control: &self.control, store: &mut self.store, counters: &mut self.counts };
-        let value = graph.identify(term)?;
-        let range = graph.look_closer(value, block)?;
-        self.is_spoilt = false;
-        Ok(range)
+        self.with_counts(ssa, |graph| graph.identify(term).and_then(|value| graph.look_closer(value, block)))
     }
 
     pub fn trips(&mut self, ssa: &impl Ssa, of: Loop) -> Result<Trips> {
         self.begin()?;
-        let span = self.counts.spans(ssa, &self.control, of)?.0;
+        let span = *self.counts.spans(ssa, &self.control, of)?.0;
         self.is_spoilt = false;
         Ok(span.trips())
     }
@@ -193,11 +217,12 @@ impl<'a> Analysis<'a> {
 
     fn ask_divergence(&mut self, ssa: &impl Ssa, question: Question) -> Result<bool> {
         self.begin()?;
-        if self.divergence.is_empty() {
-            self.divergence.reserve_exact(1)?;
-            self.divergence.push(Divergence::new(ssa, &self.control, self.store.region)?)?;
-        }
-        let is_uniform = self.divergence[0].is_uniform(ssa, &self.control, question)?;
+        let region = self.store.region;
+        let divergence = match &mut self.divergence {
+            Some(divergence) => divergence,
+            none => none.insert(Boxed::with(region, || Divergence::new(ssa, &self.control, region))?),
+        };
+        let is_uniform = divergence.is_uniform(ssa, &self.control, question)?;
         self.is_spoilt = false;
         Ok(is_uniform)
     }
@@ -205,25 +230,26 @@ impl<'a> Analysis<'a> {
     /// The bits of a component that its users can observe. Those past its width mean nothing.
     pub fn bits_used(&mut self, ssa: &impl Ssa, users: &impl Users, lane: Lane) -> Result<u64> {
         self.begin()?;
-        if self.bits_used.is_empty() {
-            self.bits_used.reserve_exact(1)?;
-            self.bits_used.push(BitsUsed::new(self.store.region))?;
-        }
-        let bits = self.bits_used[0].of(ssa, users, &self.control.flow, lane)?;
+        let region = self.store.region;
+        let bits_used = match &mut self.bits_used {
+            Some(bits_used) => bits_used,
+            none => none.insert(Boxed::with(region, || Ok(BitsUsed::new(region)))?),
+        };
+        let bits = bits_used.of(ssa, users, &self.control.flow, lane)?;
         self.is_spoilt = false;
         Ok(bits)
     }
 
     /// Drops in constant time the answers that any edit outdates: the bits that are used, and the costs of loops.
     pub fn forget_uses(&mut self) {
-        self.bits_used.iter_mut().for_each(BitsUsed::forget);
+        self.bits_used.iter_mut().for_each(|bits_used| bits_used.forget());
         self.nests.forget_costs();
     }
 
     /// Drops all that is known of values, even after a failure. The tables keep their memory.
     pub fn clear(&mut self) {
         self.forget_uses();
-        self.divergence.iter_mut().for_each(Divergence::clear);
+        self.divergence.iter_mut().for_each(|divergence| divergence.clear());
         self.store.clear();
         self.counts.clear();
         self.homes.clear();

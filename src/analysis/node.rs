@@ -2,7 +2,7 @@
 
 use super::facts::Fact;
 use super::range::{Operation, Relation};
-use super::{FloatMode, Lane, Precision, Range};
+use super::{FloatMode, Lane, Precision, Range, Ssa};
 use crate::graph::Block;
 use crate::mem::handle;
 use crate::op::{Op, Scalar};
@@ -141,7 +141,7 @@ impl Node {
         matches!(self.full_width_op(), Some(Op::UConvert | Op::SConvert)) && self.operand.0 >= bits
     }
 
-    /// Whether it may be anything, given which inputs may. Most arithmetic on loaded values ends here.
+    /// Whether it may be anything, given which inputs may.
     #[inline(always)]
     pub fn is_anything(&self, is_any: impl Fn(usize) -> bool) -> bool {
         use Op::*;
@@ -160,34 +160,66 @@ impl Node {
         }
     }
 
-    /// Its range, given that of each input by its place.
+    /// The inputs that its range follows from.
     #[inline(always)]
-    pub fn evaluate(&self, modes: &[FloatMode; 3], input: impl Fn(usize) -> Range) -> Range {
+    pub fn sources(&self) -> &[Input] {
+        &self.inputs[..if self.rule == Rule::Header { DRIFT + 1 } else { usize::from(self.arity).min(4) }]
+    }
+
+    /// Its range. `fill` gives that of each of its sources.
+    #[inline(always)]
+    pub fn evaluate_on<S: Ssa>(&self, modes: &[FloatMode; 3], mut fill: impl FnMut(Input, &mut Range)) -> Range {
+        let mut ranges = [const { Range::Empty }; 4];
+        self.sources().iter().zip(&mut ranges).for_each(|(&input, range)| fill(input, range));
+        self.evaluate::<S>(modes, &mut ranges)
+    }
+
+    /// The same, given the ranges, which it may change.
+    #[inline]
+    pub fn evaluate<S: Ssa>(&self, modes: &[FloatMode; 3], ranges: &mut [Range; 4]) -> Range {
         match self.rule {
             Rule::Leaf => Range::any(self.scalar),
             Rule::Operation(op, precision) => {
                 let operand = if self.operand.1 { Scalar::float(self.operand.0) } else { Scalar::int(self.operand.0) };
-                // Two facts that are alike need not be one value.
-                let is_square = self.inputs[0] == self.inputs[1] && self.inputs[0].as_node().is_some();
-                let operation = Operation { op, precision, result: self.scalar, operand, is_square };
-                let later = |place| if place < self.arity.into() { input(place) } else { Range::Empty };
-                let mut operands = [input(0), later(1), later(2), later(3)];
-                operation.apply(&mut operands[..self.arity.into()], modes)
+                let operation = Operation { op, precision, result: self.scalar, operand, is_square: self.is_square() };
+                let operands = &mut ranges[..self.arity.into()];
+                if S::IS_TRUSTED { operation.apply(operands, modes) } else { operation.apply_untrusted(operands) }
             }
-            Rule::Join => input(0).join(&input(1)),
-            Rule::Header => header(&input(ENTRY), &input(BACK), &input(DRIFT)),
+            Rule::Join => ranges[0].join(&ranges[1]),
+            Rule::Header => header(&ranges[ENTRY], &ranges[BACK], &ranges[DRIFT]),
             Rule::Guard(relation, precision) => {
-                let (subject, other) = (input(0), input(1));
+                let [subject, other, ..] = &*ranges;
                 let fits = |range: &Range| range.as_int().is_some_and(|it| it.fits_relaxed(relation.is_signed()));
-                if precision.is_relaxed() && !(fits(&subject) && fits(&other)) {
-                    return subject;
+                if precision.is_relaxed() && !(fits(subject) && fits(other)) {
+                    return *subject;
                 }
-                relation.restrict(&subject, &other, FloatMode::of(modes, self.scalar))
+                relation.restrict(subject, other, FloatMode::of(modes, self.scalar))
             }
         }
     }
+
+    /// Whether its first two inputs are one value. Two facts that are alike need not be.
+    #[inline]
+    fn is_square(&self) -> bool {
+        self.inputs[0] == self.inputs[1] && self.inputs[0].as_node().is_some()
+    }
+
+    /// All that `evaluate` goes by, other than the ranges. It is never zero.
+    #[inline(always)]
+    pub fn signature(&self) -> u64 {
+        let [kind, first, second, precision] = match self.rule {
+            Rule::Operation(op, precision) => [1, op as u8, self.is_square().into(), precision as u8],
+            Rule::Guard(relation, precision) => [2, relation.order as u8, relation.outcomes.bits(), precision as u8],
+            Rule::Leaf => [3, 0, 0, 0],
+            Rule::Join => [4, 0, 0, 0],
+            Rule::Header => [5, 0, 0, 0],
+        };
+        let (Scalar { kind: result, bits }, operand) = (self.scalar, self.operand);
+        u64::from_le_bytes([kind, first, second, precision, result as u8, bits, operand.0, operand.1.into()])
+    }
 }
 
+#[inline(never)]
 fn header(entry: &Range, back: &Range, drift: &Range) -> Range {
     match (entry, entry.join(back), drift) {
         // Only a regular loop has a drift. Other cycles can be entered by an edge that goes against the order.

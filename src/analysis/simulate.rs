@@ -4,7 +4,7 @@
 //! Only the few nodes that the condition depends on are run, and only for a fixed number of iterations.
 
 use super::conditions::Claim;
-use super::counters::Plain;
+use super::graph::Graph;
 use super::node::{BACK, ENTRY, Input, Node, NodeId, Rule, SUBJECT};
 use super::progression::{NEVER, Span};
 use super::{IntRange, Range, Ssa};
@@ -28,7 +28,7 @@ struct Row {
     next: Range,
 }
 
-impl<S: Ssa> Plain<'_, '_, S> {
+impl<S: Ssa> Graph<'_, '_, S> {
     /// When a claim first holds. The span also ends where the claim's value can no longer be reached.
     #[inline(never)]
     pub fn simulate(&mut self, of: Loop, (value, truth): Claim) -> Result<Span> {
@@ -42,7 +42,7 @@ impl<S: Ssa> Plain<'_, '_, S> {
             for place in 0..self.store.nodes[id].arity.into() {
                 let input = self.resolve(id, place)?;
                 if !slice.contains(&NodeId(input.0)) {
-                    self.solve(input)?;
+                    self.settle(input)?;
                 }
             }
             if self.is_phi_of(of, id.into()) {
@@ -52,6 +52,7 @@ impl<S: Ssa> Plain<'_, '_, S> {
         Ok(self.run(of, &slice, &mut rows, root, truth))
     }
 
+    #[inline(never)]
     fn run(&self, of: Loop, slice: &[NodeId], rows: &mut [Row], root: usize, truth: bool) -> Span {
         let store = &*self.store;
         let range = |rows: &[Row], input: Input| match slice.iter().position(|&id| input == id.into()) {
@@ -69,7 +70,7 @@ impl<S: Ssa> Plain<'_, '_, S> {
                 let node = &store.nodes[id];
                 rows[row].now = match self.is_phi_of(of, id.into()) {
                     true => rows[row].next,
-                    false => node.evaluate(&store.modes, |place| range(rows, node.inputs[place])),
+                    false => node.evaluate_on::<S>(&store.modes, |input, operand| *operand = range(rows, input)),
                 };
             }
             match rows[root].now.as_int().and_then(IntRange::as_constant) {
@@ -107,6 +108,7 @@ impl<S: Ssa> Plain<'_, '_, S> {
     }
 
     /// What `root` depends on within an iteration, and then what the phis among that take next.
+    #[inline(never)]
     fn slice(&mut self, of: Loop, root: Input) -> Result<Slice> {
         let (mut slice, mut path) = (Slice::new(), Slice::new());
         let (mut next, mut scanned) = (Some(root), 0);

@@ -12,7 +12,8 @@ use crate::mem::{Region, Vec};
 
 // No node has so high a number.
 const ELSEWHERE: u32 = 1 << 29;
-pub(super) const VACANT: Input = Input(2 * ELSEWHERE - 1);
+const LAST: u32 = 2 * ELSEWHERE - 1;
+pub(super) const VACANT: Input = Input(LAST);
 
 pub(super) const NO_SUCH_LANE: &str = "an operand is no lane of the function";
 
@@ -40,17 +41,23 @@ impl<'a> Slots<'a> {
         self.others.clear();
     }
 
-    /// The answer, in the common case.
+    /// The answer, if the lane has been looked up.
     #[inline(always)]
     pub fn known(&self, lane: Lane) -> Option<Input> {
-        let found = *self.firsts.get(lane.value as usize)?;
-        (lane.component == 0 && (found.0 < ELSEWHERE || found.as_fact().is_some())).then_some(found)
+        let found = match *self.firsts.get(lane.value as usize)? {
+            Input(first @ ELSEWHERE..LAST) => {
+                *self.others.get((first - ELSEWHERE) as usize + usize::from(lane.component))?
+            }
+            first if lane.component == 0 => first,
+            _ => return None,
+        };
+        (found.0 < ELSEWHERE || found.as_fact().is_some()).then_some(found)
     }
 
     #[inline(always)]
     pub fn place(&mut self, ssa: &impl Ssa, lane: Lane) -> Result<Place> {
         match self.firsts.get(lane.value as usize) {
-            Some(first) if (ELSEWHERE..VACANT.0).contains(&first.0) => {
+            Some(first) if (ELSEWHERE..LAST).contains(&first.0) => {
                 let place = first.0 + u32::from(lane.component);
                 require(((place - ELSEWHERE) as usize) < self.others.len(), NO_SUCH_LANE).map(|()| Place(place))
             }

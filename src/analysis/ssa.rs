@@ -120,6 +120,9 @@ pub(crate) trait Users {
 
 /// A function in SSA form, in which definitions dominate their uses.
 pub(crate) trait Ssa: Cfg {
+    /// Whether answers may rest on floats and on wrap flags. If not, their rules are left out of the program.
+    const IS_TRUSTED: bool = true;
+
     /// Every value's number is below this.
     fn value_count(&self) -> usize;
 
@@ -132,6 +135,11 @@ pub(crate) trait Ssa: Cfg {
     fn lane_count(&self, value: u32) -> usize;
 
     fn define(&self, lane: Lane) -> Definition;
+
+    /// What `define` gives, for the commonest operations. It is inlined into the graph, so that no definition is built.
+    fn define_quickly(&self, _: Lane) -> Option<Definition> {
+        None
+    }
 
     /// For an `Unknown` lane, a block that dominates its own and fixes its value, so that it is invariant in any loop
     /// that does not hold that block. A load from constant memory has its address's.

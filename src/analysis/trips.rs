@@ -1,20 +1,19 @@
 //! Trip counts: for each exit, the first iteration in which it is taken, and from those the loop's count.
 //!
-//! They use ranges that know no counts. The ranges that queries get then use the counts, as [`Drift`]s.
+//! They are found on the graph whose ranges know no counts.
 
-use super::conditions::Claim;
-use super::control::{Control, Exit};
-use super::counters::{Affine, Plain, sum_of_steps};
+use super::conditions::{Claim, Implied};
+use super::control::Exit;
+use super::counters::Affine;
 use super::facts::Fact;
-use super::graph::{Counters, Drift, Graph, Store};
-use super::node::{BACK, ENTRY, Input, NodeId, Rule};
+use super::graph::Graph;
+use super::node::{BACK, ENTRY, Input, Node, NodeId, Rule};
 use super::progression::{NEVER, Progression, Span, first_float, steps};
 use super::range::{Order, Relation};
 use super::simulate::MOST_ITERATIONS;
-use super::{IntRange, Lane, Precision, Range, Ssa, Term};
+use super::{IntRange, Precision, Range, Ssa};
 use crate::error::Result;
-use crate::graph::{Loop, Predecessor};
-use crate::mem::{Table, Vec};
+use crate::graph::Loop;
 use crate::op::{Op, Outcomes};
 
 /// How often a loop takes its back edge, each time that it is entered.
@@ -40,148 +39,28 @@ impl Span {
     }
 }
 
-/// The counts that have been asked for, and the graph that they come from.
-pub(super) struct Counts<'a> {
-    store: Store<'a>,
-    cache: Cache<'a>,
-    no_counters: (),
-}
-
-struct Cache<'a> {
-    /// Each loop's span, and where those of its exits start in `exits`.
-    loops: Table<'a, Loop, Option<(Span, usize)>>,
-    exits: Vec<'a, Span>,
-}
-
-impl<'a> Counts<'a> {
-    pub fn new(store: Store<'a>) -> Self {
-        Self { cache: Cache { loops: Table::new(store.region), exits: Vec::new(store.region) }, store, no_counters: () }
-    }
-
-    pub fn clear(&mut self) {
-        self.store.clear();
-        self.cache.loops.clear();
-        self.cache.exits.clear();
-    }
-
-    /// The graph that knows no counts.
-    pub fn graph<'g, S>(&'g mut self, ssa: &'g S, control: &'g Control<'a>) -> Plain<'g, 'a, S> {
-        Graph { ssa, control, store: &mut self.store, counters: &mut self.no_counters }
-    }
-
-    /// What one iteration adds to an integer phi of that graph.
-    pub fn step(&mut self, ssa: &impl Ssa, control: &Control<'a>, of: Loop, phi: NodeId) -> Result<Option<IntRange>> {
-        self.spans(ssa, control, of)?;
-        self.cache.step(&mut Graph { ssa, control, store: &mut self.store, counters: &mut () }, of, phi)
-    }
-
-    /// When the loop is left, and when each of its exits is taken.
-    pub fn spans(&mut self, ssa: &impl Ssa, control: &Control<'a>, of: Loop) -> Result<(Span, &[Span])> {
-        self.cache.spans(&mut Graph { ssa, control, store: &mut self.store, counters: &mut () }, of)
-    }
-}
-
-impl Cache<'_> {
+impl<S: Ssa> Graph<'_, '_, S> {
     #[inline(never)]
-    fn spans<S: Ssa>(&mut self, graph: &mut Plain<S>, of: Loop) -> Result<(Span, &[Span])> {
-        let (control, exits) = (graph.control, graph.control.exits(of));
-        self.loops.resize(control.loops.count(), None)?;
-        let (span, start) = match self.loops[of] {
-            Some(known) => known,
-            None => {
-                let start = self.exits.len();
-                let mut whole = if control.has_exit_from_inner_loop(of) { Span::UNKNOWN } else { Span::at(NEVER) };
-                for exit in exits {
-                    let span = graph.exit_span(of, exit)?;
-                    self.exits.push(span)?;
-                    whole = whole.or(span);
-                }
-                *self.loops[of].insert((whole, start))
-            }
-        };
-        Ok((span, &self.exits[start..][..exits.len()]))
-    }
-
-    /// What one iteration adds to a phi, whole runs of inner loops included.
-    ///
-    /// An inner loop is counted between two tries, not in the middle of one, which keeps the stack shallow.
-    fn step<S: Ssa>(&mut self, graph: &mut Plain<S>, of: Loop, phi: NodeId) -> Result<Option<IntRange>> {
-        loop {
-            let mut uncounted = None;
-            let step = graph.step(of, phi, |graph, inner_phi| {
-                let Some(inner) = graph.control.regular_loop(graph.store.nodes[inner_phi].block) else {
-                    return Ok(None);
-                };
-                let Some((span, _)) = self.loops[inner] else {
-                    uncounted = Some(inner);
-                    return Ok(None);
-                };
-                Ok(graph.own_step(inner, inner_phi)?.and_then(|step| sum_of_steps(&step, span.latest)))
-            })?;
-            let Some(inner) = uncounted else { return Ok(step) };
-            self.spans(graph, inner)?;
-        }
-    }
-}
-
-impl<'a, S: Ssa> Counters<'a, S> for Counts<'a> {
-    #[inline(never)]
-    fn drift(&mut self, ssa: &S, control: &Control<'a>, phi: Lane) -> Result<Option<Drift>> {
-        let (graph, cache) = (&mut Graph { ssa, control, store: &mut self.store, counters: &mut () }, &mut self.cache);
-        let phi = NodeId(graph.identify(Term::Lane(phi))?.0);
-        let Some(of) = graph.store.nodes.get(phi).and_then(|node| control.regular_loop(node.block)) else {
-            return Ok(None);
-        };
-        if cache.spans(graph, of)?.0.latest == NEVER {
-            return Ok(None);
-        }
-        let Some(step) = cache.step(graph, of, phi)? else { return Ok(None) };
-        let (span, exits) = cache.spans(graph, of)?;
-        let starts_alike = graph.store.nodes[phi].inputs[ENTRY].as_fact().is_some_and(|fact| !fact.is_any());
-        let is_tight = step.as_constant().is_some() && (starts_alike || span.is_exact());
-        let Ok(count) = u64::try_from(span.latest) else { return Ok(None) };
-
-        let (mut in_body, mut most) = (heapless::Vec::new(), count);
-        for (exit, span) in control.exits(of).iter().zip(exits).filter(|(_, span)| span.latest != 0) {
-            if span.latest <= most.into() && !in_body.is_full() {
-                let body = ssa.successor(exit.edge.block, (exit.edge.index == 0).into());
-                // A switch's default may go where the case that leaves does.
-                let is_other_way =
-                    |edges: &[Predecessor]| edges[0].block == exit.edge.block && !edges.contains(&exit.edge);
-                if control.sole_source(body).is_some_and(is_other_way) {
-                    most = span.latest as u64 - 1;
-                    in_body.extend([(body, most)]);
-                }
-            }
-            // Such a range hides the guards from above its block, which only a tight one can afford.
-            if !is_tight && exit.is_tested_every_iteration {
-                break;
-            }
-        }
-        Ok(Some(Drift { step, count, is_tight, in_body }))
-    }
-}
-
-impl<S: Ssa> Plain<'_, '_, S> {
-    #[inline(never)]
-    fn exit_span(&mut self, of: Loop, exit: &Exit) -> Result<Span> {
+    pub fn exit_span(&mut self, of: Loop, exit: &Exit) -> Result<Span> {
         let claim = self.claim_of(exit.edge)?.map_or_else(|| self.claim_of_case(exit.edge), |claim| Ok(Some(claim)))?;
         let Some((condition, truth)) = claim else { return Ok(Span::UNKNOWN) };
         // Leaving may need all of several claims, and then it waits for the last.
-        let (leaving, mut earliest) = (self.implied_by((condition, truth))?.claims, 0);
-        for &claim in leaving.iter().filter(|_| leaving.len() > 1) {
+        let (mut implied, mut earliest) = (Implied::default(), 0);
+        self.imply((condition, truth), &mut implied)?;
+        for &claim in implied.claims.iter().filter(|_| implied.claims.len() > 1) {
             earliest = earliest.max(self.claim_span(of, claim)?.earliest);
         }
         // Staying needs all of some claims, so the first of them to fail takes the exit.
-        let (staying, mut span) = (self.implied_by((condition, !truth))?, Span::at(NEVER));
-        if earliest >= MOST_ITERATIONS && staying.claims[..] == [(condition, !truth)] {
+        self.imply((condition, !truth), &mut implied)?;
+        if earliest >= MOST_ITERATIONS && implied.claims[..] == [(condition, !truth)] {
             // Only simulation could say more, and it stops too soon.
             return Ok(Span { earliest, latest: NEVER });
         }
-        for &(value, truth) in &staying.claims {
+        let mut span = Span::at(NEVER);
+        for &(value, truth) in &implied.claims {
             span = span.or(self.claim_span(of, (value, !truth))?);
         }
-        if !staying.is_complete {
+        if !implied.is_complete {
             span.earliest = 0;
         }
         span = span.narrowed(Span { earliest, latest: NEVER });
@@ -197,10 +76,10 @@ impl<S: Ssa> Plain<'_, '_, S> {
         if let Some(comparison) = self.comparison(claim)?.filter(|it| !it.precision.is_relaxed()) {
             for (side, relation) in [comparison.relation, comparison.relation.mirrored()].into_iter().enumerate() {
                 let test = Test { node: NodeId(claim.0.0), side, sides: comparison.sides, relation };
-                let solved = if relation.order == Order::Float {
-                    self.float_span(of, &test)?
-                } else {
-                    self.int_span(of, &test)?
+                let solved = match relation.order {
+                    Order::Float if S::IS_TRUSTED => self.float_span(of, &test)?,
+                    Order::Float => None,
+                    _ => self.int_span(of, &test)?,
                 };
                 match solved {
                     Some((span, true)) if !span.is_exact() => return Ok(span.narrowed(self.simulate(of, claim)?)),
@@ -227,10 +106,13 @@ impl<S: Ssa> Plain<'_, '_, S> {
             let entry = self.sole_input(affine.phi, ENTRY)?;
             difference = self.difference(other, entry)?;
         }
-        let (difference, stepping) = (difference.as_ref(), self.stepping(affine.phi)?);
+        let (difference, stepping) =
+            (difference.as_ref(), if S::IS_TRUSTED { self.stepping(affine.phi)? } else { None });
         let is_next = stepping.is_some() && self.sole_input(affine.phi, BACK)? == tested;
         let counter = Counter { affine, entry, step, stepping, is_next, limit, extension, is_fixed, difference };
-        let Some((span, is_concrete)) = counter.first_unless_wrapped(test.relation) else { return Ok(None) };
+        let first =
+            if stepping.is_some() { counter.first_unless_wrapped(test.relation) } else { counter.first(test.relation) };
+        let Some((span, is_concrete)) = first else { return Ok(None) };
         Ok(Some((span, is_concrete || !is_fixed && self.affine(of, other)?.is_some())))
     }
 
@@ -242,9 +124,13 @@ impl<S: Ssa> Plain<'_, '_, S> {
         let Some(&node) = self.store.node(other).filter(|node| node.keeps_low_bits(1)) else { return Ok(Some(limit)) };
         let operand = self.identity(node.inputs[0])?;
         let guarded = self.guarded_in(operand, self.store.nodes[test.node].block)?;
-        let operand = self.solve(guarded)?;
-        let converted = node.evaluate(&self.store.modes, |_| operand);
-        Ok(converted.as_int().and_then(|it| it.meet(&limit)).or(Some(limit)))
+        self.settle(guarded)?;
+        Ok(self.converted(&node, guarded).and_then(|it| it.meet(&limit)).or(Some(limit)))
+    }
+
+    #[inline(never)]
+    fn converted(&self, conversion: &Node, operand: Input) -> Option<IntRange> {
+        conversion.evaluate::<S>(&self.store.modes, &mut [self.store.range(operand); 4]).as_int().copied()
     }
 
     /// The one addition to a phi or subtraction from it that gives its next value, if that has a wrap flag.

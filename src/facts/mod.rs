@@ -119,20 +119,29 @@ impl<'m> Facts<'m> {
     /// The scalar and vector operands of each instruction that does arithmetic, logic or mathematics.
     pub fn arithmetic_operands(&self) -> impl Iterator<Item = Use> + use<'m> {
         let (globals, function) = (self.ssa.globals, self.ssa.function);
-        let (mut instructions, mut operands) = (function.all_instructions(), [].iter());
+        let (mut blocks, mut next, mut operands) = (function.layout.iter(), Value::NONE, [].iter());
         let (mut user, mut block) = (0, 0);
-        core::iter::from_fn(move || {
-            loop {
-                if let Some(value) = operands.find(|&&value| globals.shape(function.type_of(globals, value)).is_some())
-                {
-                    return Some(Use { value: value.0, user, block });
+        core::iter::from_fn(
+            #[inline(always)]
+            move || {
+                loop {
+                    if let Some(value) = operands.find(|&&it| globals.shape(function.type_of(globals, it)).is_some()) {
+                        return Some(Use { value: value.0, user, block });
+                    }
+                    let node = loop {
+                        let Some(node) = function.nodes.get(next) else {
+                            next = function[*blocks.next()?].first;
+                            continue;
+                        };
+                        user = core::mem::replace(&mut next, node.next()).0;
+                        if node.op.is_arithmetic() || node.flags.contains(Flags::MATH) {
+                            break node;
+                        }
+                    };
+                    (operands, block) = (function.list(node.operands()).iter(), node.block.0);
                 }
-                let is_arithmetic =
-                    |&it: &Value| function[it].op.is_arithmetic() || function[it].flags.contains(Flags::MATH);
-                let next = instructions.find(is_arithmetic)?;
-                (operands, user, block) = (function.operands(next).iter(), next.0, function[next].block.0);
-            }
-        })
+            },
+        )
     }
 
     /// The range of one component of a scalar or a vector.
@@ -142,8 +151,9 @@ impl<'m> Facts<'m> {
     #[inline]
     pub fn range(&mut self, value: u32, component: u32, block: Option<u32>) -> Result<ValueRange> {
         let (term, scalar) = self.term(value, component, block)?;
-        match self.analysis.range(&self.ssa, term, block.map(Block)) {
-            Ok(range) => Ok(ValueRange::new(scalar, range)),
+        let mut found = ValueRange::anything(scalar);
+        match self.analysis.write_range(&self.ssa, term, block.map(Block), &mut found.range) {
+            Ok(_) => Ok(found),
             Err(error) => Err(self.placed(error)),
         }
     }

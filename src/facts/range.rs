@@ -10,16 +10,28 @@ use crate::op::{Format, Kind, Scalar};
 ///
 /// The questions about integers give `None` for a float, and the other way round. All give `None` in code that
 /// never runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Eq)]
 pub struct ValueRange {
     pub(super) scalar: Scalar,
-    range: Range,
+    /// `Undefined` is also the cheap way to say that it may be anything.
+    pub(super) range: Range,
+}
+
+impl PartialEq for ValueRange {
+    fn eq(&self, other: &Self) -> bool {
+        self.scalar == other.scalar && self.defined() == other.defined()
+    }
 }
 
 impl ValueRange {
     #[inline]
     pub(crate) fn new(scalar: Scalar, range: Range) -> Self {
         Self { scalar, range }
+    }
+
+    #[inline]
+    pub(super) fn anything(scalar: Scalar) -> Self {
+        Self::new(scalar, Range::Undefined)
     }
 
     pub(super) fn defined(&self) -> Range {

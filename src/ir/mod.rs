@@ -33,7 +33,7 @@ pub use module::Module;
 pub(crate) use module::{Directive, FunctionId, Section};
 pub(crate) use notes::{Location, LocationData, Note, NoteData};
 pub(crate) use size::Size;
-pub(crate) use ssa::{FunctionSsa, UseLists};
+pub(crate) use ssa::{FunctionSsa, UntrustedSsa, UseLists};
 pub(crate) use steps::Step;
 pub(crate) use value::{List, Type, Value};
 #[cfg(feature = "builder")]

@@ -2,6 +2,7 @@
 
 mod arena;
 mod bit_set;
+mod boxed;
 mod handle;
 mod map;
 mod stack;
@@ -12,6 +13,7 @@ mod work;
 
 pub use arena::{Arena, Region, Vec};
 pub(crate) use bit_set::BitSet;
+pub(crate) use boxed::Boxed;
 pub(crate) use handle::{Handle, Table, handle};
 pub(crate) use map::{HashIndex, Map, hash_words};
 pub(crate) use stack::Stack;

@@ -13,7 +13,7 @@ use crate::analysis::{Analysis, Range};
 use crate::error::Result;
 use crate::graph::Block;
 use crate::ir::{Function, FunctionId, FunctionSsa, GlobalFlags, Globals, Module, Value};
-use crate::mem::Vec;
+use crate::mem::{Boxed, Vec};
 use crate::op::{Kind, Op, Shape, Signature};
 
 #[derive(Clone, Copy)]
@@ -48,7 +48,7 @@ fn find<'s>(module: &Module<'s>, id: FunctionId) -> Result<Edits<'s>> {
     let (globals, function, scratch) = (&module.globals, &module.functions[id], module.arena.scratch());
     let mut edits = Edits { edits: Vec::new(scratch), bits: Vec::new(scratch) };
     let ssa = FunctionSsa::new(module, id);
-    let mut prover = Prover { analysis: Analysis::new(&ssa, scratch)?, ssa, block: Function::ENTRY };
+    let mut prover = Prover { analysis: Analysis::boxed(&ssa, scratch)?, ssa, block: Function::ENTRY };
     for value in function.all_instructions().filter(|&value| function[function[value].block].is_reachable) {
         let (node, operands) = (&function[value], function.operands(value));
         let subject = match node.op {
@@ -86,7 +86,7 @@ fn apply(globals: &mut Globals, function: &mut Function, edits: &Edits) -> Resul
 }
 
 struct Prover<'m> {
-    analysis: Analysis<'m>,
+    analysis: Boxed<'m, Analysis<'m>>,
     ssa: FunctionSsa<'m>,
     block: Block,
 }

@@ -119,7 +119,7 @@ fn path_to(
 /// Cuts each index down to its range, and drops the accesses that the budget does not allow.
 fn narrow(module: &Module, id: FunctionId, plan: &mut Plan, budget: &mut Budget) -> Result {
     let (ssa, mut kept) = (FunctionSsa::new(module, id), 0);
-    let mut analysis = Analysis::new(&ssa, module.arena.scratch())?;
+    let mut analysis = Analysis::boxed(&ssa, module.arena.scratch())?;
     for number in 0..plan.accesses.len() {
         let (access, mut leaves) = (plan.accesses[number], 1);
         for step in &mut plan.steps[access.steps.range()] {

@@ -10,7 +10,7 @@
 use super::PatchReport;
 use crate::analysis::{Analysis, Range};
 use crate::error::{Place, Result};
-use crate::ir::{Builder, Function, FunctionId, FunctionSsa, Globals, Module, Value};
+use crate::ir::{Builder, Function, FunctionId, Globals, Module, UntrustedSsa, Value};
 use crate::mem::{Map, Region, Vec};
 use crate::op::Op;
 use crate::op::spv::opcode;
@@ -58,8 +58,8 @@ fn drop_proved(module: &Module, id: FunctionId, clamps: &mut Vec<Clamp>) -> Resu
     if clamps.is_empty() {
         return Ok(());
     }
-    let (ssa, mut kept) = (FunctionSsa::untrusted(module, id)?, 0);
-    let mut analysis = Analysis::new(&ssa, module.arena.scratch())?;
+    let (ssa, mut kept) = (UntrustedSsa::new(module, id)?, 0);
+    let mut analysis = Analysis::boxed(&ssa, module.arena.scratch())?;
     for number in 0..clamps.len() {
         let clamp = clamps[number];
         let (index, block) = (ssa.function.operands(clamp.user)[clamp.place as usize], ssa.function[clamp.user].block);

@@ -14,7 +14,7 @@ use crate::analysis::{Analysis, Control, Trips};
 use crate::error::{Error, Place, Result};
 use crate::graph::{Block, Loop};
 use crate::ir::{
-    Builder, Edge, Function, FunctionId, FunctionSsa, Global, GlobalFlags, Globals, List, Module, Type, Value,
+    Builder, Edge, Function, FunctionId, Global, GlobalFlags, Globals, List, Module, Type, UntrustedSsa, Value,
 };
 use crate::mem::{Map, Region, Table, Vec};
 use crate::op::Op;
@@ -93,7 +93,7 @@ pub(super) fn run(module: &mut Module, options: &PatchOptions, report: &mut Patc
 /// Finds the loops that have no guard yet, and are not proved to make at most `bound` trips.
 #[inline(never)]
 fn plan<'s>(module: &Module<'s>, id: FunctionId, bound: Option<u32>, guarded: &mut Map<2, Value>) -> Result<Plan<'s>> {
-    let (ssa, scratch) = (FunctionSsa::untrusted(module, id)?, module.arena.scratch());
+    let (ssa, scratch) = (UntrustedSsa::new(module, id)?, module.arena.scratch());
     let headers = ssa.function.blocks.iter().filter(|block| block.is_loop_header());
     let (count, params) =
         headers.fold((0, 0), |(count, params), it| (count + 1, params + ssa.function[it.merge].params.len));
@@ -103,7 +103,7 @@ fn plan<'s>(module: &Module<'s>, id: FunctionId, bound: Option<u32>, guarded: &m
         args: Vec::with_capacity(scratch, params as usize)?,
         proved: 0,
     };
-    let mut analysis = Analysis::new(&ssa, scratch)?;
+    let mut analysis = Analysis::boxed(&ssa, scratch)?;
     for of in analysis.control().loops.all() {
         let header = analysis.control().loops.header(of);
         if guarded.get([id.0, header.0]).is_some() {

@@ -90,10 +90,27 @@ impl Operation {
     /// The range of the result. There are one to four operands, which it may change.
     #[inline]
     pub fn apply(self, operands: &mut [Range], modes: &[FloatMode; 3]) -> Range {
-        if self.precision.is_relaxed() { self.apply_relaxed(operands) } else { self.apply_in_full(operands, modes) }
+        self.apply_with::<true>(operands, modes)
     }
 
-    fn apply_in_full(mut self, operands: &mut [Range], modes: &[FloatMode; 3]) -> Range {
+    /// The same without the rules for floats and for wrap flags, which a program that calls only this need not hold.
+    #[inline]
+    pub fn apply_untrusted(self, operands: &mut [Range]) -> Range {
+        self.apply_with::<false>(operands, &[FloatMode::LOOSEST; 3])
+    }
+
+    #[inline]
+    fn apply_with<const IS_TRUSTED: bool>(self, operands: &mut [Range], modes: &[FloatMode; 3]) -> Range {
+        match self.precision.is_relaxed() {
+            _ if !IS_TRUSTED && (self.result.kind == Kind::Float || self.operand.kind == Kind::Float) => {
+                Range::any(self.result)
+            }
+            true => self.apply_relaxed::<IS_TRUSTED>(operands),
+            false => self.apply_in_full::<IS_TRUSTED>(operands, modes),
+        }
+    }
+
+    fn apply_in_full<const IS_TRUSTED: bool>(mut self, operands: &mut [Range], modes: &[FloatMode; 3]) -> Range {
         match (self.op, &*operands) {
             (Op::Copy, [value]) => return *value,
             (Op::Select, [condition, if_true, if_false]) => return select(condition, if_true, if_false),
@@ -113,25 +130,27 @@ impl Operation {
             return truth(relation.decide(left, right, FloatMode::of(modes, self.operand)));
         }
         match &operands[0] {
-            Range::Int(first) => self.of_integers(first, operands),
-            Range::Float(first) => self.of_floats(first, operands, modes),
-            _ => Range::Empty,
+            Range::Int(first) => self.of_integers::<IS_TRUSTED>(first, operands),
+            Range::Float(first) if IS_TRUSTED => self.of_floats(first, operands, modes),
+            _ => Range::any(self.result),
         }
     }
 
     #[inline(never)]
-    fn of_integers(self, first: &IntRange, operands: &[Range]) -> Range {
+    fn of_integers<const IS_TRUSTED: bool>(self, first: &IntRange, operands: &[Range]) -> Range {
         let (bits, format) = (self.result.bits, Format::new(self.result.bits));
         let all: [&IntRange; 4] = core::array::from_fn(|at| operands.get(at).and_then(Range::as_int).unwrap_or(first));
         match self.op {
-            Op::UToF => Range::Float(float_rules::from_integers(format, first.unsigned())),
-            Op::SToF => Range::Float(float_rules::from_integers(format, first.signed())),
-            Op::Bitcast if self.result.kind == Kind::Float => Range::Float(float_rules::from_bits(first)),
+            Op::UToF if IS_TRUSTED => Range::Float(float_rules::from_integers(format, first.unsigned())),
+            Op::SToF if IS_TRUSTED => Range::Float(float_rules::from_integers(format, first.signed())),
+            Op::Bitcast if IS_TRUSTED && self.result.kind == Kind::Float => Range::Float(float_rules::from_bits(first)),
             Op::Bitcast => Range::Int(*first),
             _ if self.precision == Precision::NoNegativeOperands && all.iter().any(|it| it.signed_min < 0) => {
                 Range::any(self.result)
             }
-            op if self.precision.has_wrap_flag() => int_rules::without_wrap(op, self.precision, all).into(),
+            op if IS_TRUSTED && self.precision.has_wrap_flag() => {
+                int_rules::without_wrap(op, self.precision, all).into()
+            }
             op => int_rules::fold(op, bits, &all).or_else(|| int_rules::apply(op, bits, all)).into(),
         }
     }
@@ -159,7 +178,7 @@ impl Operation {
 
     /// Floats are computed in 16 bits and rounded outwards, which holds every wider result too.
     #[cold]
-    fn apply_relaxed(self, operands: &mut [Range]) -> Range {
+    fn apply_relaxed<const IS_TRUSTED: bool>(self, operands: &mut [Range]) -> Range {
         const SINGLE: Scalar = Scalar::float(32);
         let narrow = |scalar| if scalar == SINGLE { Scalar::float(16) } else { scalar };
         let is_signed = self.precision == Precision::RelaxedSigned;
@@ -169,7 +188,9 @@ impl Operation {
         for operand in operands.iter_mut() {
             match operand {
                 Range::Int(range) => *range = cut(range, reads_sign),
-                Range::Float(range) if range.format.bits == 32 => *range = range.converted(Format::HALF).flushed(),
+                Range::Float(range) if IS_TRUSTED && range.format.bits == 32 => {
+                    *range = range.converted(Format::HALF).flushed()
+                }
                 _ => {}
             }
         }
@@ -183,9 +204,9 @@ impl Operation {
         }
         let (result, operand) = (narrow(self.result), narrow(self.operand));
         let narrowed = Self { precision: Precision::Ordinary, result, operand, ..self };
-        match narrowed.apply_in_full(operands, &[FloatMode::LOOSEST; 3]) {
+        match narrowed.apply_in_full::<IS_TRUSTED>(operands, &[FloatMode::LOOSEST; 3]) {
             Range::Int(range) => Range::Int(cut(&range, is_signed)),
-            Range::Float(range) if self.result == SINGLE => {
+            Range::Float(range) if IS_TRUSTED && self.result == SINGLE => {
                 Range::Float(FloatRange { grouping: range.grouping, ..range.converted(Format::new(32)) })
             }
             other => other,

@@ -58,7 +58,7 @@ impl<'m> FunctionSsa<'m> {
 
     /// For a load from memory that nothing writes, by at most one dynamic index, the block that has its address.
     pub(super) fn block_fixing_load(&self, load: &Node) -> Option<Block> {
-        if load.op != Op::Load || !load.flags.contains(Flags::REMOVABLE) || !self.believes_read_only(load) {
+        if load.op != Op::Load || !load.flags.contains(Flags::REMOVABLE) {
             return None;
         }
         let (variable, indices) = self.source_of(load);

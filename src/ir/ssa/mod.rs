@@ -12,6 +12,7 @@ mod spread;
 mod untrusted;
 mod uses;
 
+pub(crate) use untrusted::UntrustedSsa;
 pub(crate) use uses::UseLists;
 
 use core::cell::OnceCell;
@@ -35,7 +36,6 @@ pub(crate) struct FunctionSsa<'m> {
     /// By value and component.
     bounds: Option<Map<'m, 2, Range>>,
     workgroup_size: OnceCell<WorkgroupSize>,
-    is_trusted: bool,
     // What divergence asks of the whole module.
     has_undefined_part: OnceCell<bool>,
     is_only_launched: OnceCell<bool>,
@@ -55,7 +55,6 @@ impl<'m> FunctionSsa<'m> {
             wrap_flags: Flags::empty(),
             bounds: None,
             workgroup_size: OnceCell::new(),
-            is_trusted: true,
             has_undefined_part: OnceCell::new(),
             is_only_launched: OnceCell::new(),
             may_regroup: OnceCell::new(),
@@ -138,20 +137,10 @@ impl<'m> FunctionSsa<'m> {
     }
 
     /// Without the caller's bounds.
-    #[inline(always)]
+    #[inline]
     fn define_freely(&self, lane: Lane) -> Definition {
         let Some(node) = self.function.nodes.get(Value(lane.value)) else { return self.define_built_in(lane) };
         let Some(Shape { scalar, .. }) = self.globals.shape(node.ty) else { return Definition::Alias(Term::Undefined) };
-        // Most instructions are of this kind.
-        if let (Signature::Same(..), &[left, right]) = (node.op.signature(), self.function.list(node.operands())) {
-            let terms = [self.term(left, lane.component), self.term(right, lane.component)];
-            return self.operation(node, node.op, scalar, scalar, &terms);
-        }
-        if !self.is_trusted
-            && let Some(definition) = self.withheld(Value(lane.value), node, scalar)
-        {
-            return definition;
-        }
         let known = match node.op {
             Op::Param if node.flags.contains(Flags::RELAXED) && lane.component < SECOND_LANES => {
                 Some(self.moved(node, scalar, sibling(lane, lane.component + SECOND_LANES)))
@@ -288,9 +277,24 @@ impl Ssa for FunctionSsa<'_> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn define(&self, lane: Lane) -> Definition {
         if self.bounds.is_some() { self.define_with_bounds(lane) } else { self.define_freely(lane) }
+    }
+
+    /// Arithmetic on two operands, one component at a time. No bound can be given on that.
+    #[inline(always)]
+    fn define_quickly(&self, lane: Lane) -> Option<Definition> {
+        let node = self.function.nodes.get(Value(lane.value))?;
+        let &[left, right] = self.function.list(node.operands()) else { return None };
+        let result = self.globals.shape(node.ty)?.scalar;
+        let (operand, last) = match node.op.signature() {
+            Signature::Same(..) | Signature::Shift => (result, lane.component),
+            Signature::Scale => (result, 0),
+            Signature::Test(..) => (self.shape_of(left)?.scalar, lane.component),
+            _ => return None,
+        };
+        Some(self.operation(node, node.op, result, operand, &[self.term(left, lane.component), self.term(right, last)]))
     }
 
     fn fixed_in(&self, lane: Lane) -> Option<Block> {

@@ -1,24 +1,29 @@
 //! What the analyses are not told of a shader that may be hostile.
 
-use super::FunctionSsa;
-use crate::analysis::{Definition, Term};
-use crate::error::Result;
-use crate::ir::{FunctionId, Module, Node, Value};
-use crate::op::spv::{opcode, storage};
-use crate::op::{Kind, Op, Scalar};
+use core::ops::Deref;
 
-impl<'m> FunctionSsa<'m> {
-    /// For proofs that a guard is needless. They rest on no float, and on no promise that memory stays the same.
-    pub fn untrusted(module: &'m Module<'m>, id: FunctionId) -> Result<Self> {
+use super::FunctionSsa;
+use crate::analysis::{Choice, Definition, FloatMode, Lane, Ssa, Term};
+use crate::error::Result;
+use crate::graph::{Block, Cfg, Predecessor};
+use crate::ir::{FunctionId, Module, Value};
+use crate::op::spv::{opcode, storage};
+use crate::op::{Kind, Op};
+
+/// For proofs that a guard is needless. They rest on no float, and on no promise that memory stays the same.
+pub(crate) struct UntrustedSsa<'m>(FunctionSsa<'m>);
+
+impl<'m> UntrustedSsa<'m> {
+    pub fn new(module: &'m Module<'m>, id: FunctionId) -> Result<Self> {
         // The workgroup size is looked for in all the declarations.
         module.arena.spend(module.globals.len() + module.directives.len())?;
-        Ok(Self { is_trusted: false, ..Self::new(module, id) })
+        Ok(Self(FunctionSsa::new(module, id)))
     }
 
     /// The definition to give in place of the true one, if any.
-    #[cold]
-    pub(super) fn withheld(&self, value: Value, node: &Node, scalar: Scalar) -> Option<Definition> {
-        let first = *self.function.list(node.operands()).first()?;
+    fn withheld(&self, value: Value) -> Option<Definition> {
+        let node = self.function.nodes.get(value)?;
+        let (scalar, first) = (self.globals.shape(node.ty)?.scalar, *self.function.list(node.operands()).first()?);
         let may_be_undefined = match node.op {
             Op::Load => matches!(self.class_of(first), Some(storage::WORKGROUP | storage::OUTPUT)),
             // Such as a texel past the edge, or the value of an inactive invocation.
@@ -35,12 +40,75 @@ impl<'m> FunctionSsa<'m> {
         is_of_floats.then_some(Definition::Unknown(node.block, scalar))
     }
 
-    /// Whether what a load reads stays the same if it is declared to. A buffer may be bound a second time, writably.
-    pub(super) fn believes_read_only(&self, load: &Node) -> bool {
-        self.is_trusted || self.class_of(self.function.list(load.operands())[0]) == Some(storage::PUSH_CONSTANT)
-    }
-
     fn class_of(&self, pointer: Value) -> Option<u32> {
         self.globals.storage_class(self.function.type_of(self.globals, pointer))
+    }
+}
+
+impl<'m> Deref for UntrustedSsa<'m> {
+    type Target = FunctionSsa<'m>;
+
+    fn deref(&self) -> &FunctionSsa<'m> {
+        &self.0
+    }
+}
+
+impl Cfg for UntrustedSsa<'_> {
+    fn block_count(&self) -> usize {
+        self.0.block_count()
+    }
+
+    fn entry(&self) -> Block {
+        self.0.entry()
+    }
+
+    fn successor_count(&self, block: Block) -> usize {
+        self.0.successor_count(block)
+    }
+
+    fn successor(&self, block: Block, index: usize) -> Block {
+        self.0.successor(block, index)
+    }
+}
+
+impl Ssa for UntrustedSsa<'_> {
+    const IS_TRUSTED: bool = false;
+
+    fn value_count(&self) -> usize {
+        self.0.value_count()
+    }
+
+    fn expected_operations(&self) -> usize {
+        self.0.expected_operations()
+    }
+
+    fn lane_count(&self, value: u32) -> usize {
+        self.0.lane_count(value)
+    }
+
+    fn define(&self, lane: Lane) -> Definition {
+        self.withheld(Value(lane.value)).unwrap_or_else(|| self.define_freely(lane))
+    }
+
+    /// Only push constants stay the same. A buffer may be bound a second time, writably.
+    fn fixed_in(&self, lane: Lane) -> Option<Block> {
+        let block = self.0.fixed_in(lane)?;
+        (self.class_of(self.function.operands(Value(lane.value))[0]) == Some(storage::PUSH_CONSTANT)).then_some(block)
+    }
+
+    fn incoming(&self, phi: Lane, edge: Predecessor) -> Term {
+        self.0.incoming(phi, edge)
+    }
+
+    fn choice(&self, block: Block) -> Choice {
+        self.0.choice(block)
+    }
+
+    fn case(&self, block: Block, successor: usize) -> u64 {
+        self.0.case(block, successor)
+    }
+
+    fn float_modes(&self) -> [FloatMode; 3] {
+        [FloatMode::LOOSEST; 3]
     }
 }

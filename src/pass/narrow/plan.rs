@@ -4,7 +4,7 @@ use crate::analysis::{Analysis, IntRange};
 use crate::error::Result;
 use crate::graph::Block;
 use crate::ir::{Flags, Function, FunctionId, FunctionSsa, GlobalFlags, Globals, Module, Value};
-use crate::mem::{Region, Stack, Table};
+use crate::mem::{Boxed, Region, Stack, Table};
 use crate::op::spv::{decoration, opcode};
 use crate::op::{Op, Scalar, Signature};
 
@@ -35,7 +35,7 @@ pub(super) fn find<'s>(module: &Module<'s>, id: FunctionId) -> Result<Option<Pla
         return Ok(None);
     }
     let (mut plan, ssa) = (Table::filled(scratch, function.nodes.len(), Role::Wide)?, FunctionSsa::new(module, id));
-    let mut prover = Prover { analysis: Analysis::new(&ssa, scratch)?, ssa };
+    let mut prover = Prover { analysis: Analysis::boxed(&ssa, scratch)?, ssa };
     for &block in function.layout.iter().filter(|&&block| function[block].is_reachable) {
         let params = if block == Function::ENTRY { &[] } else { function.params(block) };
         for value in params.iter().copied().chain(function.instructions(block)) {
@@ -112,7 +112,7 @@ fn sources<'f>(function: &'f Function, value: Value) -> impl Iterator<Item = Val
 }
 
 struct Prover<'m> {
-    analysis: Analysis<'m>,
+    analysis: Boxed<'m, Analysis<'m>>,
     ssa: FunctionSsa<'m>,
 }
 
