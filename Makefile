@@ -1,6 +1,6 @@
 # make            the tepui command, as target/release/tepui
 # make test       install what is missing, then run the Rust, C, lavapipe and validator tests
-# make lint       rustfmt, clippy, ruff and mypy
+# make lint       rustfmt, clippy, ruff, mypy and the order of src/
 # make generate   rewrite the committed files that build.rs generates; `make fresh` fails if that changes them
 # make corpus     build the third-party corpus; `make corpus-tests` checks output and speed on it
 #
@@ -68,6 +68,7 @@ lint:
 	build/venv/bin/ruff check
 	build/venv/bin/ruff format --check
 	build/venv/bin/mypy
+	tools/check layers
 	@tools/install apt gcc libc6-dev libvulkan-dev opencl-c-headers valgrind
 	$(CC) -Wall -Wextra -Werror -O1 -c tools/vkrun.c -o /dev/null
 	$(CC) -Wall -Wextra -Werror -O1 -c tools/clrun.c -o /dev/null

@@ -91,6 +91,5 @@ pub mod internal {
     pub use crate::error::fill_in;
     pub use crate::facts::{Component, HostFacts, Subject};
     pub use crate::host::*;
-    pub use crate::host::{Host, NextUse, tepui_host_source, tepui_host_value};
     pub use crate::mem::{Region, Vec};
 }

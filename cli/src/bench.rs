@@ -9,7 +9,8 @@ use anyhow::{Context, Result};
 use clap::Args;
 use tepui::{Arena, Entry, Module, Pass};
 
-use crate::input::{Input, Options, explained, pass_parser};
+use crate::input::Input;
+use crate::options::{Options, explained, pass_parser};
 
 /// Print each file's path, best time in microseconds and peak arena bytes, separated by tabs
 ///

@@ -2,19 +2,17 @@
 
 mod analyze;
 mod bench;
-mod bounds;
+mod bodies;
 mod draw;
 mod input;
-mod loops;
 mod opt;
+mod options;
 mod output;
 mod passes;
 mod patch;
 mod report;
 mod run;
 mod target;
-mod values;
-mod walk;
 
 use std::process::ExitCode;
 
@@ -30,7 +28,7 @@ struct Cli {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
-    options: input::Options,
+    options: options::Options,
 }
 
 #[derive(Subcommand)]

@@ -8,7 +8,8 @@ use anyhow::{Context, Result};
 use clap::Args;
 use tepui::{Entry, Module, Pass};
 
-use crate::input::{Input, Options, explained, pass_parser};
+use crate::input::Input;
+use crate::options::{Options, explained, pass_parser};
 use crate::output::{Output, text_of};
 
 /// Run passes on a module and write the result

@@ -1,13 +1,14 @@
-//! Writing results: to a file, whole or not at all, or to standard output.
+//! Wording results, and writing them: to a file, whole or not at all, or to standard output.
 
+use std::borrow::Cow;
 use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::Args;
-use tepui::Module;
+use tepui::{Module, Trips};
 
-use crate::input::explained;
+use crate::options::explained;
 
 /// Where a module goes, and in which form.
 #[derive(Args)]
@@ -84,4 +85,17 @@ fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     }
     file.persist(path)?;
     Ok(())
+}
+
+pub fn describe_trips(trips: Trips) -> String {
+    let plural = |count| if count == 1 { "" } else { "s" };
+    match trips {
+        Trips::Exact(count) => format!("exactly {count} trip{}", plural(count)),
+        Trips::Max(count) => format!("at most {count} trip{}", plural(count)),
+        Trips::Unknown => "no bound, so it may never end".into(),
+    }
+}
+
+pub fn text(bytes: &[u8]) -> Cow<'_, str> {
+    String::from_utf8_lossy(bytes)
 }

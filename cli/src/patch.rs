@@ -9,7 +9,8 @@ use clap::{Args, value_parser};
 use serde_json::json;
 use tepui::{Entry, PatchOptions, PatchReport, Rebinding, Unguarded};
 
-use crate::input::{Input, Options, explained};
+use crate::input::Input;
+use crate::options::{Options, explained};
 use crate::output::Output;
 
 /// Specialize a shader, move its descriptors, bound its loops and clamp its indices

@@ -7,7 +7,8 @@ use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 use tepui::{Buffer, Entry, RunOptions};
 
-use crate::input::{Input, Options};
+use crate::input::Input;
+use crate::options::Options;
 
 /// 256 MiB.
 const MOST_OUTPUT_WORDS: usize = 1 << 26;

@@ -10,8 +10,9 @@ use crate::status::*;
 /// Makes a module, or adds to one, at a cursor. It is a handle that carries its context.
 ///
 /// Operations, enumerants and the order of operands are SPIR-V's, so the constants of spirv.h can be used. Values,
-/// types, functions and blocks are numbers: those that `tepui_analysis_*` and `tepui_module_walk` use. Those of
-/// instructions and blocks mean something only in their function.
+/// types, functions and blocks are numbers: those that `tepui_module_walk` uses. An analysis takes the same, but
+/// `tepui_analysis_create` counts the functions that have a body. Those of instructions and blocks mean something only
+/// in their function.
 ///
 /// Errors are sticky, so no `tepui_build_*` call returns a status. After the first error each does nothing and gives
 /// `TEPUI_NONE`, and `tepui_builder_finish` reports it.

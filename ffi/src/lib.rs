@@ -9,6 +9,7 @@
 #[cfg(panic = "unwind")]
 extern crate std;
 
+// The header has their items in this order, which the blank lines keep from rustfmt.
 mod status;
 
 mod context;

@@ -22,7 +22,8 @@ use crate::mem::{Arena, HashIndex, Map, Vec};
 /// Makes a module, or adds to one, at a cursor.
 ///
 /// Operations, enumerants and the order of operands are SPIR-V's. Values, types, functions and blocks are numbers:
-/// those that [`Facts`](crate::Facts) takes. Those of instructions and blocks mean something only in their function.
+/// those that a view of the module shows. [`Facts`](crate::Facts) takes the same for values and blocks, but a function
+/// by [`Module::defined_functions`]. Those of instructions and blocks mean something only in their function.
 ///
 /// Errors are sticky. After the first, every call does nothing and gives `u32::MAX`, and [`Self::finish`] reports it.
 ///

@@ -20,6 +20,7 @@ from .growth import growth
 from .host import host, host_cost
 from .intel import ocloc
 from .kernels import kernels
+from .layers import layers
 from .limits import limits
 from .patching import clamps, guards, patch, patched_programs
 from .peers import precision, speed
@@ -72,6 +73,7 @@ def main() -> int:
     add(clamps, share=0.5)
     add(firmware, share=0.5)
     add(limits, folder=False)
+    add(layers, folder=False)
     add(imports)
     add(flash, limit=0)
     add(stack, limit=0, show="")

@@ -11,7 +11,8 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use tepui::{Entry, Module, Pass};
 
-use crate::input::{Input, Options, explained, pass_parser};
+use crate::input::Input;
+use crate::options::{Options, explained, pass_parser};
 use crate::output::{has_extension, save};
 use picture::{Detail, Picture};
 

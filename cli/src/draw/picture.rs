@@ -6,9 +6,8 @@ use std::str::Lines;
 
 use tepui::{ErrorKind, Event, EventKind, Facts, Module, Result, View, Word};
 
-use crate::analyze::{describe_trips, text};
-use crate::output::text_of;
-use crate::walk::bodies;
+use crate::bodies::bodies;
+use crate::output::{describe_trips, text, text_of};
 
 const BRANCH_CONDITIONAL: u32 = 250;
 const SWITCH: u32 = 251;

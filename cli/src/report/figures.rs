@@ -7,8 +7,9 @@ use std::time::Instant;
 use anyhow::Result;
 use tepui::{Entry, EventKind, Module, Pass, Trips};
 
-use crate::input::{Input, Options, explained};
-use crate::walk::bodies;
+use crate::bodies::bodies;
+use crate::input::Input;
+use crate::options::{Options, explained};
 
 /// How a change in a figure is judged.
 #[derive(Clone, Copy, PartialEq, Eq)]

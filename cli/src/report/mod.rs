@@ -17,7 +17,7 @@ use indicatif::ProgressBar;
 use tepui::Pass;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::input::{Options, pass_parser};
+use crate::options::{Options, pass_parser};
 use crate::output::{has_extension, printable, save};
 use figures::Figures;
 

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 use tepui::{DefinedValue, Facts, ValueRange};
 
-use crate::analyze::{source_json, text};
+use super::source_json;
+use crate::output::text;
 
 pub fn values_json(facts: &mut Facts) -> tepui::Result<Value> {
     let each = facts.values().map(|DefinedValue { value, block, components, name, source, .. }| {

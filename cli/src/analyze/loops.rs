@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 use tepui::{Facts, LoopExit, LoopFacts, Stepping, Trips};
 
-use crate::analyze::source_json;
-use crate::values::range_json;
+use super::source_json;
+use super::values::range_json;
 
 pub fn loop_json(facts: &mut Facts, found: &LoopFacts) -> tepui::Result<Value> {
     let exits: Value = facts.exits(found.header)?.map(exit_json).collect();

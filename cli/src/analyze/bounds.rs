@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, anyhow, bail};
 use tepui::{Bound, Input};
 
-use crate::input::parse_number;
+use crate::options::parse_number;
 
 /// A bound, and how the user wrote it.
 #[derive(Clone)]

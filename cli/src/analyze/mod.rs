@@ -1,19 +1,23 @@
 //! `tepui analyze`: the trip counts, the index bounds and the values of a module, for people or as JSON.
 
-use std::borrow::Cow;
+mod bounds;
+mod loops;
+mod values;
+
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use serde_json::{Value, json};
-use tepui::{AnalysisOptions, Arena, Bound, Entry, IndexFacts, LoopFacts, Module, Pass, SourceLine, Trips};
+use tepui::{AnalysisOptions, Arena, Bound, Entry, Facts, IndexFacts, LoopFacts, Module, Pass, SourceLine, Trips};
 
-use crate::bounds::{Spelled, parse_bound};
-use crate::input::{Input, Options, explained};
-use crate::loops::loop_json;
-use crate::output::printable;
-use crate::values::values_json;
+use crate::input::Input;
+use crate::options::{Options, explained};
+use crate::output::{describe_trips, printable, text};
+use bounds::{Spelled, parse_bound};
+use loops::loop_json;
+use values::values_json;
 
 /// Run prepare, then show each loop's trip count and each index that may be out of bounds
 ///
@@ -39,14 +43,6 @@ pub struct Analyze {
     trust_wrap_flags: bool,
 }
 
-struct Report<'m> {
-    name: String,
-    /// Each with all that is known of it.
-    loops: Vec<(LoopFacts<'m>, Value)>,
-    indices: Vec<IndexFacts<'m>>,
-    values: Option<Value>,
-}
-
 impl Analyze {
     pub fn run(&self, options: &Options) -> Result<()> {
         let analyzed =
@@ -65,12 +61,17 @@ impl Analyze {
             explained(&module, module.print_facts(&mut listing, &assumed))?;
             return Ok(out.write_all(listing.as_bytes()).and_then(|()| out.flush())?);
         }
-        let reports = module.defined_functions().map(|function| Report::new(&module, function, &assumed, self.values));
-        let reports: Vec<Report> = explained(&module, reports.collect())?;
+        let functions = module.defined_functions().map(|function| {
+            let mut facts = module.facts_with(function, &assumed)?;
+            let name = facts.name().map_or_else(|| format!("#{function}"), |name| text(name).into_owned());
+            Ok((Summary::new(name, &mut facts)?, facts))
+        });
         if self.json {
-            writeln!(out, "{:#}", json!({ "functions": reports.iter().map(Report::to_json).collect::<Value>() }))?;
+            let each = functions.map(|it| it.and_then(|(summary, mut facts)| summary.to_json(&mut facts, self.values)));
+            writeln!(out, "{:#}", json!({ "functions": explained(&module, each.collect::<tepui::Result<Value>>())? }))?;
         } else {
-            reports.iter().try_for_each(|report| report.write(&mut out))?;
+            let each = functions.map(|it| it.and_then(|(summary, mut facts)| summary.to_text(&mut facts)));
+            out.write_all(explained(&module, each.collect::<tepui::Result<String>>())?.as_bytes())?;
         }
         Ok(out.flush()?)
     }
@@ -88,43 +89,45 @@ impl Analyze {
     }
 }
 
-impl<'m> Report<'m> {
-    fn new(module: &'m Module, function: u32, assumed: &AnalysisOptions, has_values: bool) -> tepui::Result<Self> {
-        let mut facts = module.facts_with(function, assumed)?;
-        let name = facts.name().map_or_else(|| format!("#{function}"), |name| text(name).into_owned());
-        let loops: Vec<LoopFacts> = facts.loops().collect::<tepui::Result<_>>()?;
-        let loops = loops.into_iter().map(|found| Ok((found, loop_json(&mut facts, &found)?)));
-        let loops = loops.collect::<tepui::Result<_>>()?;
-        let values = has_values.then(|| values_json(&mut facts)).transpose()?;
-        Ok(Self { name, loops, indices: facts.indices().collect::<tepui::Result<_>>()?, values })
+/// What both forms of output say of a function.
+struct Summary<'m> {
+    name: String,
+    loops: Vec<LoopFacts<'m>>,
+    indices: Vec<IndexFacts<'m>>,
+}
+
+impl<'m> Summary<'m> {
+    fn new(name: String, facts: &mut Facts<'m>) -> tepui::Result<Self> {
+        let loops = facts.loops().collect::<tepui::Result<_>>()?;
+        Ok(Self { name, loops, indices: facts.indices().collect::<tepui::Result<_>>()? })
     }
 
     fn in_bounds(&self) -> usize {
         self.indices.iter().filter(|index| index.is_in_bounds).count()
     }
 
-    fn write(&self, out: &mut impl Write) -> std::io::Result<()> {
+    fn to_text(&self, facts: &mut Facts) -> tepui::Result<String> {
         let place = |source: Option<SourceLine>, block: u32| match source {
             Some(source) => format!("{}:{}", printable(&text(source.file)), source.line),
             None => format!("block {block}"),
         };
-        writeln!(out, "function {}", printable(&self.name))?;
-        for (found, facts) in &self.loops {
+        let mut out = format!("function {}\n", printable(&self.name));
+        for found in &self.loops {
             let trips = describe_trips(found.trips);
-            let spread = if facts["uniform"] == true { "uniform" } else { "divergent" };
-            writeln!(out, "  {}: {spread} loop: {trips}", place(found.source, found.header))?;
+            let spread = if facts.is_loop_uniform(found.header)? { "uniform" } else { "divergent" };
+            out += &format!("  {}: {spread} loop: {trips}\n", place(found.source, found.header));
         }
         for found in self.indices.iter().filter(|index| !index.is_in_bounds) {
             let name = found.name.map_or_else(String::new, |name| format!(" into {}", printable(&text(name))));
             let (place, length, range) = (place(found.source, found.index.block), found.length, found.range);
-            writeln!(out, "  {place}: index{name} may be out of bounds: length {length}, index {range}")?;
+            out += &format!("  {place}: index{name} may be out of bounds: length {length}, index {range}\n");
         }
-        let bounded = self.loops.iter().filter(|(found, _)| found.trips != Trips::Unknown).count();
+        let bounded = self.loops.iter().filter(|found| found.trips != Trips::Unknown).count();
         let (loops, proved, indices) = (self.loops.len(), self.in_bounds(), self.indices.len());
-        writeln!(out, "  loops bounded: {bounded} of {loops}; dynamic indices in bounds: {proved} of {indices}")
+        Ok(format!("{out}  loops bounded: {bounded} of {loops}; dynamic indices in bounds: {proved} of {indices}\n"))
     }
 
-    fn to_json(&self) -> Value {
+    fn to_json(&self, facts: &mut Facts, has_values: bool) -> tepui::Result<Value> {
         let each = self.indices.iter().map(|found| {
             json!({
                 "in_bounds": found.is_in_bounds,
@@ -136,29 +139,16 @@ impl<'m> Report<'m> {
         });
         let mut report = json!({
             "name": self.name,
-            "loops": self.loops.iter().map(|(_, facts)| facts).collect::<Vec<_>>(),
+            "loops": self.loops.iter().map(|found| loop_json(facts, found)).collect::<tepui::Result<Value>>()?,
             "indices": { "dynamic": self.indices.len(), "in_bounds": self.in_bounds(), "each": each.collect::<Value>() },
         });
-        if let Some(values) = &self.values {
-            report["values"] = values.clone();
+        if has_values {
+            report["values"] = values_json(facts)?;
         }
-        report
+        Ok(report)
     }
 }
 
-pub fn source_json(source: Option<SourceLine>) -> Value {
+fn source_json(source: Option<SourceLine>) -> Value {
     source.map(|it| json!({ "file": text(it.file), "line": it.line })).into()
-}
-
-pub fn describe_trips(trips: Trips) -> String {
-    let plural = |count| if count == 1 { "" } else { "s" };
-    match trips {
-        Trips::Exact(count) => format!("exactly {count} trip{}", plural(count)),
-        Trips::Max(count) => format!("at most {count} trip{}", plural(count)),
-        Trips::Unknown => "no bound, so it may never end".into(),
-    }
-}
-
-pub fn text(bytes: &[u8]) -> Cow<'_, str> {
-    String::from_utf8_lossy(bytes)
 }
