@@ -66,15 +66,8 @@ pub struct Error {
 }
 
 impl Error {
-    pub(crate) const OUT_OF_MEMORY: Self = Self::out_of_memory("out of memory: the arena is too small");
-    pub(crate) const OUT_OF_WORK: Self = Self::new(ErrorKind::OutOfWork, "out of work: the budget is too small");
-
-    const fn new(kind: ErrorKind, message: &'static str) -> Self {
+    pub(crate) const fn new(kind: ErrorKind, message: &'static str) -> Self {
         Self { kind, message, number: 0, place: Place::None }
-    }
-
-    pub(crate) const fn out_of_memory(message: &'static str) -> Self {
-        Self::new(ErrorKind::OutOfMemory, message)
     }
 
     pub(crate) const fn invalid(message: &'static str) -> Self {
@@ -95,10 +88,6 @@ impl Error {
 
     pub(crate) const fn internal(message: &'static str) -> Self {
         Self::new(ErrorKind::Internal, message)
-    }
-
-    pub(crate) const fn unguarded(message: &'static str) -> Self {
-        Self::new(ErrorKind::Unguarded, message)
     }
 
     /// Gives the number that `{}` stands for in the message.

@@ -28,6 +28,7 @@ extern crate std;
 #[cfg(test)]
 mod testing;
 
+mod cause;
 mod error;
 #[allow(missing_docs, reason = "its vector is public only for `internal`")]
 mod mem;
@@ -88,6 +89,7 @@ pub use view::{Event, EventKind, Item, View, Word};
 /// What `tepui-ffi` needs to keep its own tables in an arena. It is no part of the API, and may change.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::cause::Cause;
     pub use crate::error::fill_in;
     pub use crate::facts::{Component, HostFacts, Subject};
     pub use crate::host::*;

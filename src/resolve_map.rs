@@ -67,7 +67,8 @@ impl<'a> ResolveMap<'a> {
     /// A map with nothing pending, in the first [`Self::size`] bytes of `memory`.
     pub fn new(memory: &'a mut [u8], levels: u32, layers: u32) -> Result<Self> {
         let size = Self::size(levels, layers)?;
-        let too_small = Error::out_of_memory("out of memory: the resolve map needs {} bytes").with(size as u32);
+        let too_small = Error::new(crate::ErrorKind::OutOfMemory, "out of memory: the resolve map needs {} bytes")
+            .with(size as u32);
         let mut map = Self { bytes: memory.get_mut(..size).ok_or(too_small)?, levels, layers };
         map.clear();
         Ok(map)

@@ -1,5 +1,6 @@
 //! Statuses, and the failures behind them.
 
+use tepui::internal::Cause;
 use tepui::{Error, ErrorKind};
 
 /// `TEPUI_OK`, or one of the `TEPUI_ERROR_` constants.
@@ -69,5 +70,11 @@ impl Failure {
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         Self::Core(error)
+    }
+}
+
+impl From<Cause> for Failure {
+    fn from(cause: Cause) -> Self {
+        Self::Core(cause.into())
     }
 }

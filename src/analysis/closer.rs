@@ -10,7 +10,7 @@ use super::facts::Fact;
 use super::graph::Graph;
 use super::node::{Input, Node, NodeId, Rule};
 use super::{Range, Ssa};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::Block;
 use crate::mem::Vec;
 use crate::op::{Kind, Op};

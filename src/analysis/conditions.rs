@@ -5,7 +5,7 @@ use super::facts::Fact;
 use super::graph::Graph;
 use super::node::{Input, LAST_EDGE, Node, NodeId, Rule};
 use super::{Choice, Precision, Ssa};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::{Block, Predecessor};
 use crate::op::{Op, Scalar};
 

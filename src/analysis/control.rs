@@ -1,6 +1,6 @@
 //! The shape of a function's control flow, as the analyses ask about it.
 
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::{Block, Cfg, Dominators, Flow, Loop, Loops, Predecessor};
 use crate::mem::{Handle, Region, Table, Vec, sort_by_key};
 

@@ -6,7 +6,7 @@ use super::facts::Fact;
 use super::graph::Graph;
 use super::node::{BACK, Input, Node, NodeId, Rule};
 use super::{IntRange, Ssa};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::Loop;
 use crate::op::Op;
 

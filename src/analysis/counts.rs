@@ -10,7 +10,7 @@ use super::node::{ENTRY, NodeId};
 use super::progression::{NEVER, Span};
 use super::steps::{Stop, Walk, sum_of_steps};
 use super::{Analysis, IntRange, Lane, Ssa, Term};
-use crate::error::{Error, Result};
+use crate::cause::{Cause, Result};
 use crate::graph::{Block, Loop, Predecessor};
 use crate::mem::{Table, Vec};
 
@@ -47,7 +47,7 @@ impl Analysis<'_> {
 
     /// Finishes the walks that an interruption has left, so that a query makes few tries however many phis it reaches.
     #[inline(never)]
-    fn go_on(&mut self, ssa: &impl Ssa, mut error: Error) -> Result {
+    fn go_on(&mut self, ssa: &impl Ssa, mut error: Cause) -> Result {
         while let Some(phi) = self.store.wanted.take() {
             let drift = self.counts.drift(ssa, &self.control, phi.lane)?;
             let graph = &mut Graph { ssa, control: &self.control, store: &mut self.store };

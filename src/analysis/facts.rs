@@ -2,7 +2,7 @@
 
 use super::range::Grouping;
 use super::{FloatRange, IntRange, Range};
-use crate::error::{Error, Result};
+use crate::cause::{Cause, Result};
 use crate::mem::{Region, Vec};
 use crate::op::{Format, Kind, Scalar};
 
@@ -225,7 +225,7 @@ impl<'a> Facts<'a> {
     fn append<const N: usize>(&mut self, scalar: Scalar, flags: u32, numbers: [u64; N]) -> Result<Fact> {
         let place = self.pool.len();
         if place >> 30 != 0 {
-            return Err(Error::limit("the ranges of a function take more than 4 GiB"));
+            return Err(Cause::TooManyRanges);
         }
         self.pool.push(flags | encode(scalar))?;
         self.pool.extend_mapped(&numbers, |number| number as u32)?;

@@ -5,11 +5,11 @@ use super::counts::Drift;
 use super::facts::{Fact, Facts};
 use super::guards::{Guards, IS_EQUAL};
 use super::node::{ENTRY, Input, LAST_EDGE, Node, NodeId, Rule, SUBJECT};
-use super::slots::{NO_SUCH_LANE, Slots, VACANT};
+use super::slots::{Slots, VACANT};
 use super::solve::Search;
 use super::steps::sum_of_steps;
 use super::{Definition, FloatMode, Lane, Precision, Range, Ssa, Term};
-use crate::error::{Error, Result, require};
+use crate::cause::{Cause, Result, require};
 use crate::graph::Block;
 use crate::mem::{Region, Table};
 use crate::op::{Kind, Op, Scalar};
@@ -100,7 +100,7 @@ impl<S: Ssa> Graph<'_, '_, S> {
             Term::Lane(lane) => {
                 let is_valid =
                     (lane.value as usize) < Lane::MOST_VALUES && usize::from(lane.component) < Lane::MOST_PER_VALUE;
-                require(is_valid, NO_SUCH_LANE)?;
+                require(is_valid, Cause::NoSuchLane)?;
                 Input::lane(lane)
             }
             Term::Constant(scalar, bits) => self.store.facts.constant(scalar, bits)?.into(),
@@ -181,7 +181,7 @@ impl<S: Ssa> Graph<'_, '_, S> {
                 self.store.slots[place] = found;
             }
             let Some(next) = found.as_lane() else { break found };
-            require(next != mark, "a value is an alias of itself")?;
+            require(next != mark, Cause::CycleOfAliases)?;
             (lane, steps) = (next, steps + 1);
             if steps.is_power_of_two() {
                 mark = lane;
@@ -232,7 +232,7 @@ impl<S: Ssa> Graph<'_, '_, S> {
             return self.add_joins(lane, block, scalar, 0..forward);
         } else if scalar.kind == Kind::Int && self.store.uses_counts {
             self.store.wanted = Some(Counter { lane, block, scalar });
-            return Err(Error::internal("a query was interrupted for a trip count, and not taken up again"));
+            return Err(Cause::Interrupted);
         }
         self.add_header(lane, block, scalar, None, Fact::UNDEFINED)
     }

@@ -15,7 +15,7 @@ use super::graph::Graph;
 use super::node::{Input, Node, NodeId, Rule, SUBJECT};
 use super::range::Relation;
 use super::{Choice, Precision, Range, Ssa, Term};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::{Block, Predecessor};
 use crate::mem::{Region, Table, Vec};
 use crate::op::Op;

@@ -2,7 +2,7 @@
 
 use super::node::{BACK, ENTRY, NodeId, Rule};
 use super::{Analysis, Range, Ssa, Term};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::{Block, Loop};
 use crate::op::{Op, Scalar};
 

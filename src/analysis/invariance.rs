@@ -8,7 +8,7 @@ use super::Ssa;
 use super::facts::Fact;
 use super::graph::Graph;
 use super::node::{Input, NodeId, Rule};
-use crate::error::{Result, require};
+use crate::cause::{Cause, Result, require};
 use crate::graph::{Block, Loop};
 use crate::mem::Table;
 
@@ -64,7 +64,7 @@ impl<S: Ssa> Graph<'_, '_, S> {
                     &Home::In(block) if self.control.number(block) > self.control.number(home) => home = block,
                     Home::In(_) => {}
                     seen => {
-                        require(*seen == Home::Unseen, "a value depends on itself other than through a loop's phi")?;
+                        require(*seen == Home::Unseen, Cause::CycleOfValues)?;
                         (user, id) = (id, operand);
                         continue 'nodes;
                     }

@@ -3,10 +3,8 @@
 use core::ops::{Index, IndexMut, Range};
 
 use super::{Definition, Lane, Ssa};
-use crate::error::{Result, require};
+use crate::cause::{Cause, Result, require};
 use crate::mem::{Region, Vec};
-
-const NO_SUCH_LANE: &str = "an operand is no lane of the function";
 
 /// `Ssa::define` is large and inlined for the sake of ranges. The other analyses share this one copy.
 #[inline(never)]
@@ -35,17 +33,17 @@ impl<'a, T: Copy + Default> LaneTable<'a, T> {
         let (value, first) = (lane.value as usize, Lane { component: 0, ..lane });
         if value >= self.starts.len() {
             let count = ssa.value_count().min(Lane::MOST_VALUES);
-            require(value < count, NO_SUCH_LANE)?;
+            require(value < count, Cause::NoSuchLane)?;
             self.starts.resize(count, 0)?;
         }
         if !self.holds(self.starts[value] as usize, first) {
             let count = ssa.lane_count(lane.value);
-            require(count <= Lane::MOST_PER_VALUE, NO_SUCH_LANE)?;
+            require(count <= Lane::MOST_PER_VALUE, Cause::NoSuchLane)?;
             self.starts[value] = self.items.len() as u32;
             self.items.extend((0..count as u8).map(|component| (Lane { component, ..lane }, T::default())))?;
         }
         let place = self.starts[value] as usize + usize::from(lane.component);
-        require(self.holds(place, lane), NO_SUCH_LANE).map(|()| place)
+        require(self.holds(place, lane), Cause::NoSuchLane).map(|()| place)
     }
 
     /// Where all of a value's items are. It has at least one.

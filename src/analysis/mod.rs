@@ -40,7 +40,7 @@ pub(crate) use range::{FloatMode, FloatRange, IntRange, Precision, Range};
 pub(crate) use ssa::{Choice, Definition, Lane, Spread, Ssa, Term, User, Users};
 pub use trips::Trips;
 
-use crate::error::{Error, Result};
+use crate::cause::{Cause, Result};
 use crate::graph::{Block, Loop, Predecessor};
 use crate::mem::{Boxed, Region};
 use crate::op::Scalar;
@@ -260,7 +260,7 @@ impl<'a> Analysis<'a> {
     #[inline]
     fn begin(&mut self) -> Result {
         match core::mem::replace(&mut self.is_spoilt, true) {
-            true => Err(Error::argument("the analysis cannot be used, since a query failed on it")),
+            true => Err(Cause::AnalysisSpoilt),
             false => Ok(()),
         }
     }

@@ -1,7 +1,7 @@
 //! Whether the operands of an integer multiply fit 16 bits. Intel's execution units multiply 32 by 16 bits at once.
 
 use super::{Analysis, Definition, Range, Ssa, Term};
-use crate::error::{Error, Result};
+use crate::cause::{Cause, Result};
 use crate::op::Op;
 
 /// The 16-bit types that hold every component of an operand, wherever the multiply runs.
@@ -24,7 +24,7 @@ impl Analysis<'_> {
     pub fn narrow_fits(&mut self, ssa: &impl Ssa, product: Term, fits: &mut [Fit; 2]) -> Result {
         let definition = if let Term::Lane(lane) = product { ssa.define(lane) } else { Definition::Alias(product) };
         let Definition::Operation { op: Op::IMul, block, result, operands, .. } = definition else {
-            return Err(Error::argument("the value is no integer multiply"));
+            return Err(Cause::NoMultiply);
         };
         for (fit, term) in fits.iter_mut().zip(operands) {
             let range = self.range(ssa, term, Some(block))?;

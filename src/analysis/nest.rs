@@ -2,7 +2,7 @@
 
 use super::progression::NEVER;
 use super::{Analysis, Ssa};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::{Loop, Loops};
 use crate::mem::{Region, Table};
 

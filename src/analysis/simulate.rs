@@ -8,7 +8,7 @@ use super::graph::Graph;
 use super::node::{BACK, ENTRY, Input, Node, NodeId, Rule, SUBJECT};
 use super::progression::{NEVER, Span};
 use super::{IntRange, Range, Ssa};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::Loop;
 use crate::mem::Vec;
 use crate::op::Op;

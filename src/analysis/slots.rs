@@ -7,15 +7,13 @@ use core::ops::{Index, IndexMut};
 
 use super::node::Input;
 use super::{Lane, Ssa};
-use crate::error::{Error, Result, require};
+use crate::cause::{Cause, Result, require};
 use crate::mem::{Region, Vec};
 
 // No node has so high a number.
 const ELSEWHERE: u32 = 1 << 29;
 const LAST: u32 = 2 * ELSEWHERE - 1;
 pub(super) const VACANT: Input = Input(LAST);
-
-pub(super) const NO_SUCH_LANE: &str = "an operand is no lane of the function";
 
 pub(super) struct Slots<'a> {
     /// For each value, its first lane. Once another is asked for, it is instead the place of the first in `others`.
@@ -59,7 +57,7 @@ impl<'a> Slots<'a> {
         match self.firsts.get(lane.value as usize) {
             Some(first) if (ELSEWHERE..LAST).contains(&first.0) => {
                 let place = first.0 + u32::from(lane.component);
-                require(((place - ELSEWHERE) as usize) < self.others.len(), NO_SUCH_LANE).map(|()| Place(place))
+                require(((place - ELSEWHERE) as usize) < self.others.len(), Cause::NoSuchLane).map(|()| Place(place))
             }
             Some(_) if lane.component == 0 => Ok(Place(lane.value)),
             _ => self.make_place(ssa, lane),
@@ -70,15 +68,15 @@ impl<'a> Slots<'a> {
     fn make_place(&mut self, ssa: &impl Ssa, lane: Lane) -> Result<Place> {
         let (count, start) = (ssa.value_count(), self.others.len());
         if count > Lane::MOST_VALUES || start + 2 * Lane::MOST_PER_VALUE > ELSEWHERE as usize {
-            return Err(Error::limit("a function has more than 2^25 values, or too many components, to analyze"));
+            return Err(Cause::TooManyLanes);
         }
-        require((lane.value as usize) < count, NO_SUCH_LANE)?;
+        require((lane.value as usize) < count, Cause::NoSuchLane)?;
         self.firsts.resize(count, VACANT)?;
         if lane.component == 0 {
             return Ok(Place(lane.value));
         }
         let (lanes, place) = (ssa.lane_count(lane.value), ELSEWHERE | start as u32);
-        require((usize::from(lane.component) + 1..=Lane::MOST_PER_VALUE).contains(&lanes), NO_SUCH_LANE)?;
+        require((usize::from(lane.component) + 1..=Lane::MOST_PER_VALUE).contains(&lanes), Cause::NoSuchLane)?;
         self.others.resize(start + lanes, VACANT)?;
         self.others[start] = core::mem::replace(&mut self.firsts[lane.value as usize], Input(place));
         Ok(Place(place + u32::from(lane.component)))

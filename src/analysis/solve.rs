@@ -11,7 +11,7 @@ use super::facts::{Fact, Key};
 use super::graph::{Graph, Store};
 use super::node::{BACK, Input, Node, NodeId, Rule, State};
 use super::{Range, Ssa};
-use crate::error::{Result, require};
+use crate::cause::{Cause, Result, require};
 use crate::mem::{Handle, Stack, Vec};
 
 /// While a node is on a stack, its state is twice the number of the earliest such node that it is known to reach.
@@ -208,7 +208,7 @@ impl<'a> Store<'a> {
                 let node = &self.nodes[id];
                 let inputs = &node.inputs[..if node.rule == Rule::Header { BACK } else { node.arity.into() }];
                 let has = |state| inputs.iter().find(|&&input| self.node(input).is_some_and(|it| it.state == state));
-                require(has(BEING_ORDERED).is_none(), "a value depends on itself other than through a loop's phi")?;
+                require(has(BEING_ORDERED).is_none(), Cause::CycleOfValues)?;
                 if let Some(input) = has(UNORDERED) {
                     path.push(NodeId(input.0))?;
                 } else {

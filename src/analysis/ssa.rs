@@ -1,7 +1,7 @@
 //! All that the analyses see of an IR: SSA in phi form, one scalar at a time, described when they ask.
 
 use super::{FloatMode, Precision, Range};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::{Block, Cfg, Predecessor};
 use crate::op::{Op, Scalar};
 

@@ -8,7 +8,7 @@ use super::graph::Graph;
 use super::node::{BACK, ENTRY, Input, NodeId, Rule};
 use super::range::low_mask;
 use super::{IntRange, Range, Ssa};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::Loop;
 use crate::mem::Vec;
 use crate::op::Op;

@@ -12,7 +12,7 @@ use super::progression::{NEVER, Progression, Span, first_float, steps};
 use super::range::{Order, Relation};
 use super::simulate::MOST_ITERATIONS;
 use super::{IntRange, Precision, Range, Ssa};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::Loop;
 use crate::op::{Op, Outcomes};
 

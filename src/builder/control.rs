@@ -128,7 +128,7 @@ impl Builder<'_> {
         if self.constructs.len() >= DEEPEST_NESTING as usize {
             return Err(Error::limit("constructs nest deeper than SPIR-V's limit of 1023"));
         }
-        self.constructs.push(construct)
+        Ok(self.constructs.push(construct)?)
     }
 
     /// The innermost open construct, if it is in the cursor's function and at that part.

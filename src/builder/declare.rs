@@ -93,7 +93,7 @@ impl Builder<'_> {
 
     fn string(&mut self, text: &str) -> Result<Value> {
         require(!text.contains('\0'), "a name holds a zero byte")?;
-        self.module.globals.add_string(text.bytes())
+        Ok(self.module.globals.add_string(text.bytes())?)
     }
 
     pub(super) fn import(&mut self, set: &str) -> Result<Value> {
@@ -126,7 +126,7 @@ impl Builder<'_> {
         let (hash, found) = self.find_shared(opcode, ty, operands);
         let Some(found) = found else {
             let value = self.add_global(opcode, ty, operands)?;
-            return self.shared.insert(hash, value).map(|()| value);
+            return Ok(self.shared.insert(hash, value).map(|()| value)?);
         };
         self.module.globals[found].flags |= GlobalFlags::PINNED;
         Ok(found)
@@ -214,7 +214,9 @@ impl Builder<'_> {
         let flag = (opcode == opcode::DECORATE).then(|| Flags::of_decoration(globals.word(operands[0]))).flatten();
         let list = List::new(&mut globals.pool, operands)?;
         let Some(position) = self.position.filter(|_| target.is_local()) else {
-            return globals.add_note(globals[target].notes, opcode, list).map(|notes| globals[target].notes = notes);
+            return Ok(globals
+                .add_note(globals[target].notes, opcode, list)
+                .map(|notes| globals[target].notes = notes)?);
         };
         let node = &mut self.module.functions[position.function][target];
         match flag {

@@ -187,7 +187,7 @@ impl<'a> Builder<'a> {
     /// Lets the caller name the blocks that have just been added.
     pub(super) fn adopt_blocks(&mut self, nest: Nest) -> Result {
         let count = self.function()?.blocks.len();
-        self.draft_mut()?.nests.resize(count, Some(nest))
+        Ok(self.draft_mut()?.nests.resize(count, Some(nest))?)
     }
 
     /// Checks a caller's number for a block.
@@ -209,7 +209,7 @@ impl<'a> Builder<'a> {
     pub(super) fn settle(&mut self) -> Result {
         let Some(position) = self.position else { return Ok(()) };
         self.skip_used_numbers(position.function)?;
-        self.drafts[position.draft].nests.resize(self.module.functions[position.function].blocks.len(), None)
+        Ok(self.drafts[position.draft].nests.resize(self.module.functions[position.function].blocks.len(), None)?)
     }
 
     pub(super) fn skip_used_numbers(&mut self, id: FunctionId) -> Result {
@@ -219,6 +219,6 @@ impl<'a> Builder<'a> {
         if values < DISTINCT_VALUES {
             function.nodes.resize(values, Node::removed(Value::NONE))?;
         }
-        if blocks < DISTINCT_BLOCKS { function.blocks.resize(blocks, BlockData::EMPTY) } else { Ok(()) }
+        if blocks < DISTINCT_BLOCKS { Ok(function.blocks.resize(blocks, BlockData::EMPTY)?) } else { Ok(()) }
     }
 }

@@ -29,7 +29,7 @@ impl Builder<'_> {
         require(block != Function::ENTRY, "a function's first block can have no phi")?;
         require(self.module.globals.is_value_type(ty), "a phi needs the type of a value")?;
         let phi = self.function_mut()?.create_param(block, ty)?;
-        self.draft_mut()?.phis.push(phi).map(|()| phi)
+        Ok(self.draft_mut()?.phis.push(phi).map(|()| phi)?)
     }
 
     fn add_source(&mut self, phi: u32, block: u32, value: u32) -> Result {
@@ -39,7 +39,7 @@ impl Builder<'_> {
         }
         require(self.type_of_operand(value) == node.ty, "a phi is given a value of another type")?;
         let source = Source { phi: Value(phi), value, block, terminator: self.terminator(block)? };
-        self.draft_mut()?.sources.push(source)
+        Ok(self.draft_mut()?.sources.push(source)?)
     }
 
     pub(super) fn add_phi_with_sources(&mut self, ty: Type, words: &[u32]) -> Result<Value> {

@@ -88,8 +88,9 @@ impl<W: Write> Comment<'_, W> {
         let Some(shape) = globals.shape(node.ty) else {
             return self.start(format_args!("{}", spread(facts.is_uniform(value.0, 0, None)?)));
         };
-        let mut known =
-            |component| Ok((facts.is_uniform(value.0, component, None)?, facts.range(value.0, component, None)?));
+        let mut known = |component| {
+            Result::<_>::Ok((facts.is_uniform(value.0, component, None)?, facts.range(value.0, component, None)?))
+        };
         let (first, mut shown): (_, u32) = (known(0)?, 1);
         for component in 1..shape.components.into() {
             shown = if known(component)? == first { shown } else { shape.components.into() };

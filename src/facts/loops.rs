@@ -93,7 +93,7 @@ impl<'m> Facts<'m> {
     /// A loop's exits, in an order in which an iteration could meet them.
     pub fn exits(&mut self, header: u32) -> Result<impl Iterator<Item = LoopExit>> {
         let of = headed_by(&self.analysis, header)?;
-        self.analysis.exits(&self.ssa, of)
+        Ok(self.analysis.exits(&self.ssa, of)?)
     }
 
     /// A loop's induction variables, each after its value and its component.
@@ -121,18 +121,18 @@ impl<'m> Facts<'m> {
     /// by loads from memory that nothing writes. Whether it is safe to compute before the loop is another matter.
     pub fn is_invariant(&mut self, value: u32, component: u32, header: u32) -> Result<bool> {
         let ((term, _), of) = (self.term(value, component, None)?, headed_by(&self.analysis, header)?);
-        self.analysis.is_invariant(&self.ssa, term, of)
+        Ok(self.analysis.is_invariant(&self.ssa, term, of)?)
     }
 
     /// The instructions in a loop that do work, those of inner loops among them. Unrolling goes by this.
     pub fn loop_cost(&mut self, header: u32) -> Result<u64> {
         let of = headed_by(&self.analysis, header)?;
-        self.analysis.cost(&self.ssa, of)
+        Ok(self.analysis.cost(&self.ssa, of)?)
     }
 
     /// Whether a loop is proved to end, and so is each loop inside it. Calls are not looked into.
     pub fn loop_ends(&mut self, header: u32) -> Result<bool> {
         let of = headed_by(&self.analysis, header)?;
-        self.analysis.ends(&self.ssa, of)
+        Ok(self.analysis.ends(&self.ssa, of)?)
     }
 }

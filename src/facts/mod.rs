@@ -95,10 +95,10 @@ impl Module<'_> {
         if !self.functions.get(id).is_some_and(|function| function.has_body()) {
             return Err(Error::argument("the module defines no function {}").with(function));
         }
-        let (mut ssa, placed) = (FunctionSsa::new(self, id), |error: Error| error.at(Place::Function(function)));
+        let (mut ssa, place) = (FunctionSsa::new(self, id), Place::Function(function));
         ssa.wrap_flags.set(Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP, options.trusts_wrap_flags);
-        options.bounds.iter().try_for_each(|bound| bound.apply(&mut ssa).map(drop)).map_err(placed)?;
-        let analysis = Analysis::new(&ssa, self.arena.scratch()).map_err(placed)?;
+        options.bounds.iter().try_for_each(|bound| bound.apply(&mut ssa).map(drop)).map_err(|error| error.at(place))?;
+        let analysis = Analysis::new(&ssa, self.arena.scratch()).map_err(|error| error.at(place))?;
         Ok(Facts { id, ssa, analysis, uses: None })
     }
 
@@ -205,7 +205,7 @@ impl<'m> Facts<'m> {
     }
 
     #[cold]
-    fn placed(&self, error: Error) -> Error {
-        error.at(Place::Function(self.id.0))
+    fn placed(&self, error: impl Into<Error>) -> Error {
+        error.into().at(Place::Function(self.id.0))
     }
 }

@@ -1,7 +1,7 @@
 //! The dominator tree, by Lengauer and Tarjan's algorithm with path compression: O(edges log blocks).
 
 use super::{Block, Flow};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::mem::{Region, Stack, Table, Vec};
 
 #[derive(Clone, Copy)]

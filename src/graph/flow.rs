@@ -1,7 +1,7 @@
 //! The depth-first orders and the predecessors of a graph, over its reachable blocks.
 
 use super::{Block, Cfg};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::mem::{Handle, Region, Stack, Table, Vec};
 
 /// The source of an edge.

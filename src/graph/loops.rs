@@ -6,7 +6,7 @@
 //! of its innermost loop.
 
 use super::{Block, Dominators, Flow};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::mem::{Region, Stack, Table, handle};
 
 handle! {

@@ -120,13 +120,13 @@ impl<'a, H: Host> HostFunction<'a, H> {
     pub fn begin(&mut self) -> Result<&Self> {
         self.values.get_mut().allowance =
             self.value_count.saturating_add(16).saturating_mul(4 * Shape::MOST_COMPONENTS);
-        self.end(Ok(self))
+        self.end(Ok::<_, Error>(self))
     }
 
     /// An error in what the driver said comes first, since it may be the cause of the other.
     #[inline]
-    pub fn end<T>(&self, result: Result<T>) -> Result<T> {
-        self.failure.get().map_or(result, |(error, _)| Err(error))
+    pub fn end<T>(&self, result: Result<T, impl Into<Error>>) -> Result<T> {
+        self.failure.get().map_or(result.map_err(Into::into), |(error, _)| Err(error))
     }
 
     /// The value that the failure concerns.

@@ -8,6 +8,7 @@ use super::operations::Form;
 use super::values::{Item, Number, Operand, Standing, is_float_width};
 use super::views::{OTHER, OWN, TRUTH, VIEWS, scalar};
 use crate::analysis::{Analysis, Choice, Definition, Fit, FloatMode, Lane, Spread, Ssa, Term, User, Users};
+use crate::cause::{self, Cause};
 use crate::error::{Error, Result};
 use crate::graph::{Block, Cfg, Predecessor};
 use crate::op::{Kind, Scalar};
@@ -43,7 +44,7 @@ impl<H: Host> HostFunction<'_, H> {
     /// The first component says how many there are, so a caller's slip is not taken for an inconsistent host.
     fn component(&self, id: u64, component: u32) -> Result<Option<(Number, Item)>> {
         let first = self.find(id, 0).filter(|(_, first)| component < first.components.into());
-        self.end(Ok(if component == 0 { first } else { first.and_then(|_| self.find(id, component)) }))
+        self.end(Ok::<_, Error>(if component == 0 { first } else { first.and_then(|_| self.find(id, component)) }))
     }
 
     /// The bits that its users can observe, in whichever way they read it.
@@ -64,7 +65,7 @@ impl<H: Host> HostFunction<'_, H> {
     }
 
     /// Visits the components of a user that read a component. Returns whether those tell all that the user does.
-    fn visit_user(&self, id: u64, used: Number, visit: &mut impl FnMut(User) -> Result) -> Result<bool> {
+    fn visit_user(&self, id: u64, used: Number, visit: &mut impl FnMut(User) -> cause::Result) -> cause::Result<bool> {
         let (used_id, mut is_mentioned) = (self.item(used.0).id, false);
         for component in 0..self.find(id, 0).map_or(0, |(_, first)| first.components) {
             let Some((number, item)) = self.find(id, component.into()) else { return Ok(false) };
@@ -90,11 +91,11 @@ impl<H: Host> HostFunction<'_, H> {
 }
 
 impl<H: Host> Users for HostFunction<'_, H> {
-    fn users(&self, value: u32, mut visit: impl FnMut(User) -> Result) -> Result {
+    fn users(&self, value: u32, mut visit: impl FnMut(User) -> cause::Result) -> cause::Result {
         let (id, mut cursor) = (self.item(value).id, 0);
         let most = self.value_count.saturating_add(16).saturating_mul(4 * TEPUI_HOST_MOST_SOURCES);
         for _ in 0..most.saturating_add(16 * self.blocks.edge_count()) {
-            self.end(Ok(()))?;
+            cause::require(!self.has_failed(), Cause::HostFailed)?;
             match self.host.next_use(id, &mut cursor) {
                 NextUse::End => return Ok(()),
                 NextUse::Value(user) if self.visit_user(user, Number(value), &mut visit)? => {}
@@ -102,7 +103,7 @@ impl<H: Host> Users for HostFunction<'_, H> {
             }
         }
         self.note(Err::<(), _>(Error::invalid("it has far more uses than the host's value_count allows")), Some(id));
-        self.end(Ok(()))
+        Err(Cause::HostFailed)
     }
 
     /// A user may read any view.
@@ -181,7 +182,7 @@ impl<H: Host> Ssa for HostFunction<'_, H> {
         }
     }
 
-    fn sources(&self, lane: Lane, mut visit: impl FnMut(Term) -> Result) -> Result {
+    fn sources(&self, lane: Lane, mut visit: impl FnMut(Term) -> cause::Result) -> cause::Result {
         let item = self.item(lane.value);
         for place in 0..item.count {
             match self
@@ -194,11 +195,11 @@ impl<H: Host> Ssa for HostFunction<'_, H> {
                             .filter(|_| first.standing != Standing::Withdrawn)
                             .and_then(|id| self.find(id, component.into()));
                         let source = found.map_or(Source::Undefined, |(number, item)| self.as_source(number, item));
-                        visit(source.read(Kind::Int)?)?;
+                        visit(source.view(Kind::Int))?;
                     }
                 }
-                Source::Item(number, only) => visit(self.as_source(number, only).read(Kind::Int)?)?,
-                source => visit(source.read(Kind::Int)?)?,
+                Source::Item(number, only) => visit(self.as_source(number, only).view(Kind::Int))?,
+                source => visit(source.view(Kind::Int))?,
             }
         }
         Ok(())

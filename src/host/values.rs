@@ -140,7 +140,7 @@ impl<'a> Values<'a> {
         if self.operands.len() >= 1 << 31 {
             return Err(Error::limit("more than 2^31 sources have been described since the last invalidation"));
         }
-        self.operands.push(operand)
+        Ok(self.operands.push(operand)?)
     }
 
     /// Asks the driver about a component that is not withdrawn.

@@ -55,13 +55,19 @@ impl Source {
     #[inline]
     pub fn read(&self, kind: Kind) -> Result<Term> {
         require(kind != Kind::Float || self.bits().is_none_or(is_float_width), NO_FLOAT)?;
-        Ok(match *self {
+        Ok(self.view(kind))
+    }
+
+    /// The same, for a kind that any width can have.
+    #[inline]
+    pub fn view(&self, kind: Kind) -> Term {
+        match *self {
             Self::Undefined | Self::Item(_, Item { form: Form::Undefined, .. }) => Term::Undefined,
             Self::Constant(_, value) if kind == Kind::Bool => Term::Constant(Scalar::BOOL, (value != 0).into()),
             Self::Constant(bits, value) => Term::Constant(scalar(kind, bits), value),
             Self::Item(number, item) if item.bits == 1 || item.kind(OWN) == kind => number.lane(OWN),
             Self::Item(number, _) => number.lane(if kind == Kind::Bool { TRUTH } else { OTHER }),
-        })
+        }
     }
 
     /// The same, for a source that must have a certain width.

@@ -187,7 +187,7 @@ impl<'m, 'w> Machine<'m, 'w> {
             return Err(TOO_LARGE);
         }
         self.cells.reserve(count)?;
-        self.cells.resize(self.cells.len() + count, Cell::UNDEFINED)
+        Ok(self.cells.resize(self.cells.len() + count, Cell::UNDEFINED)?)
     }
 
     /// Points a variable at its contents, and gives them their first value: the initializer, or none.

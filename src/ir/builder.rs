@@ -1,7 +1,7 @@
 //! Adds instructions at a cursor.
 
 use super::{Function, Globals, Location, Node, Type, Value};
-use crate::error::{Error, Result};
+use crate::cause::{Cause, Result};
 use crate::graph::Block;
 use crate::op::Op;
 use crate::op::spv::{opcode, storage};
@@ -71,7 +71,7 @@ impl<'b, 'g, 'f> Builder<'b, 'g, 'f> {
         {
             return Ok(parts[index as usize]);
         }
-        let ty = self.globals.member(whole_type, index.into()).ok_or(Error::internal("extract from no composite"))?;
+        let ty = self.globals.member(whole_type, index.into()).ok_or(Cause::NoComposite)?;
         let index = self.globals.literal(index)?;
         self.add(Op::Extract, ty, &[whole, index])
     }

@@ -4,6 +4,7 @@ use super::{
     BlockData, Directive, Entry, Function, FunctionId, Globals, List, Location, LocationData, Module, Note, NoteData,
     Value,
 };
+use crate::cause;
 use crate::error::Result;
 use crate::graph::Block;
 use crate::mem::{Arena, Handle, Region, Table, Vec};
@@ -126,7 +127,7 @@ struct Copier<'c, 'n, 's> {
 }
 
 impl Copier<'_, '_, '_> {
-    fn operand(&mut self, operand: Value) -> Result<Value> {
+    fn operand(&mut self, operand: Value) -> cause::Result<Value> {
         match self.values.get(operand).or_else(|| self.globals.get(operand.global_index())) {
             Some(&copy) => Ok(copy),
             None if operand.is_literal() => self.new.literal(self.old.word(operand)),
@@ -135,7 +136,7 @@ impl Copier<'_, '_, '_> {
         }
     }
 
-    fn global_list(&mut self, list: List) -> Result<List> {
+    fn global_list(&mut self, list: List) -> cause::Result<List> {
         let start = self.new.pool.len();
         for &operand in self.old.list(list) {
             let copy = self.operand(operand)?;
@@ -144,13 +145,13 @@ impl Copier<'_, '_, '_> {
         if list.len == 0 { Ok(List::EMPTY) } else { List::since(&self.new.pool, start) }
     }
 
-    fn local_list(&mut self, operands: &[Value], pool: &mut Vec<Value>) -> Result<List> {
+    fn local_list(&mut self, operands: &[Value], pool: &mut Vec<Value>) -> cause::Result<List> {
         let start = pool.len();
         operands.iter().try_for_each(|&operand| pool.push(self.operand(operand)?))?;
         List::since(pool, start)
     }
 
-    fn note(&mut self, mut head: Note) -> Result<Note> {
+    fn note(&mut self, mut head: Note) -> cause::Result<Note> {
         while self.notes.get(head) == Some(&Note::NONE) {
             self.chain.push(head)?;
             head = self.old.notes[head].next;
@@ -164,7 +165,7 @@ impl Copier<'_, '_, '_> {
         Ok(next)
     }
 
-    fn location(&mut self, location: Location) -> Result<Location> {
+    fn location(&mut self, location: Location) -> cause::Result<Location> {
         if self.locations.get(location) == Some(&Location::NONE) {
             let LocationData { line, span, scope } = self.old.locations[location];
             let copy = LocationData {
@@ -178,7 +179,7 @@ impl Copier<'_, '_, '_> {
     }
 
     /// A block's number in the copy is its place in the layout.
-    fn function<'b>(&mut self, old: &Function, region: Region<'b>) -> Result<Function<'b>> {
+    fn function<'b>(&mut self, old: &Function, region: Region<'b>) -> cause::Result<Function<'b>> {
         let mut new = Function::new(region, self.operand(old.global)?, self.operand(old.signature)?);
         let (blocks, size) = (old.blocks_in_use(), old.size());
         (new.control, new.structure) = (old.control, old.structure);

@@ -1,7 +1,7 @@
 //! Reading and making constants.
 
 use super::{GlobalFlags, Globals, Type, Value};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::op::spv::opcode;
 use crate::op::{Kind, Shape};
 

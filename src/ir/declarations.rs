@@ -1,7 +1,7 @@
 //! Which globals a module has, and an order in which each comes after those that it needs.
 
 use super::{Function, GlobalFlags, Globals, Module, Note, Value};
-use crate::error::{Result, require};
+use crate::cause::{Cause, Result, require};
 use crate::mem::{Region, Stack, Vec};
 use crate::op::spv::opcode;
 
@@ -34,10 +34,7 @@ impl Module<'_> {
         while let Some((value, _)) = marker.stack.pop() {
             // Calls, entry points and debug information are seen to when a function goes.
             let is_gone = globals.function(value).is_some_and(|id| self.functions[id].is_removed());
-            require(
-                !is_gone,
-                "a mode, decoration or declaration names a function that no entry point or export needs",
-            )?;
+            require(!is_gone, Cause::RemovedFunctionNamed)?;
             marker.mark(&[globals[value].ty])?;
             marker.mark(globals.operands(value))?;
             marker.mark_description(globals[value].notes, globals[value].location)?;

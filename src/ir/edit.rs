@@ -4,7 +4,7 @@
 //! walks, or all at once with `resolve_all`. After changing edges, call `relayout`.
 
 use super::{BlockData, Edge, EdgeData, Flags, Function, Globals, List, Node, Type, Value};
-use crate::error::{Error, Result};
+use crate::cause::{Cause, Result};
 use crate::graph::Block;
 use crate::mem::{Region, Table};
 use crate::op::Op;
@@ -12,7 +12,7 @@ use crate::op::Op;
 impl Node {
     #[inline(always)]
     pub fn set_operands(&mut self, operands: List) -> Result {
-        self.len = u16::try_from(operands.len).map_err(|_| Error::limit("an instruction has over 65,535 operands"))?;
+        self.len = u16::try_from(operands.len).map_err(|_| Cause::InstructionTooLong)?;
         self.start = operands.start;
         Ok(())
     }

@@ -3,7 +3,7 @@
 use core::ops::{Index, IndexMut};
 
 use super::{List, Location, LocationData, Note, NoteData, Type, Value};
-use crate::error::{Error, Result};
+use crate::cause::{Cause, Result};
 use crate::mem::{HashIndex, Region, Table, Vec, hash_words};
 use crate::op::spv::opcode;
 use crate::op::{Enumeration, InstructionSet, Shape, Slot, Slots};
@@ -160,7 +160,7 @@ impl<'a> Globals<'a> {
     pub fn add(&mut self, global: Global) -> Result<Value> {
         let value = Value::global(self.items.len());
         if self.items.len() >> 29 != 0 {
-            return Err(Error::limit("the module has too many declarations"));
+            return Err(Cause::TooManyDeclarations);
         }
         self.items.push(global)?;
         Ok(value)
@@ -196,7 +196,7 @@ impl<'a> Globals<'a> {
     #[inline]
     pub fn add_packed_string(&mut self, words: &[u32]) -> Result<(Value, usize)> {
         let has_zero = |word: &u32| word.wrapping_sub(0x0101_0101) & !word & 0x8080_8080 != 0;
-        let last = words.iter().position(has_zero).ok_or(Error::invalid("a string has no terminating zero"))?;
+        let last = words.iter().position(has_zero).ok_or(Cause::UnterminatedString)?;
         let bytes = words.iter().flat_map(|word| word.to_le_bytes());
         Ok((self.add_string(bytes.take_while(|&byte| byte != 0))?, last + 1))
     }
@@ -221,14 +221,11 @@ impl<'a> Globals<'a> {
 
     /// Tells `slots` the value of the literal operand that filled `slot`, after the operands `before`.
     #[inline]
-    pub fn follow(&self, slots: &mut Slots, slot: Slot, word: u32, before: &[Value]) -> Result {
+    pub fn follow(&self, slots: &mut Slots, slot: Slot, word: u32, before: &[Value]) -> crate::Result {
         match slot {
             Slot::Opcode => return slots.follow_opcode(word),
             Slot::Literal => {}
-            _ => slots.follow(
-                self.enumeration(slot, before).ok_or(Error::invalid("an operand must be an instruction set"))?,
-                word,
-            ),
+            _ => slots.follow(self.enumeration(slot, before).ok_or(Cause::NoInstructionSet)?, word),
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! What the readers of SPIR-V and of text have in common.
 
 use super::{Directive, Flags, Function, FunctionId, GlobalFlags, Globals, Module, Node, Value};
+use crate::cause;
 use crate::error::{Error, Result};
 use crate::mem::{BitSet, Stack};
 use crate::op::spv::{decoration, opcode};
@@ -99,7 +100,11 @@ impl Module<'_> {
     }
 
     /// Calls `visit` on each function that something outside all functions needs. It may repeat one.
-    pub(crate) fn each_root(&self, with_exports: bool, mut visit: impl FnMut(FunctionId) -> Result) -> Result {
+    pub(crate) fn each_root(
+        &self,
+        with_exports: bool,
+        mut visit: impl FnMut(FunctionId) -> cause::Result,
+    ) -> cause::Result {
         let globals = &self.globals;
         let mut visit_all =
             |operands: &[Value]| operands.iter().filter_map(|&it| globals.function(it)).try_for_each(&mut visit);
@@ -117,7 +122,7 @@ impl Module<'_> {
     }
 
     /// Removes the functions that no root reaches. A module without roots keeps them all.
-    pub(crate) fn remove_unused_functions(&mut self) -> Result<bool> {
+    pub(crate) fn remove_unused_functions(&mut self) -> cause::Result<bool> {
         if self.function_ids().nth(1).is_none() {
             return Ok(false);
         }
@@ -155,7 +160,7 @@ impl Module<'_> {
     }
 
     /// Frees the other functions. Returns whether there were any.
-    pub(crate) fn keep_functions(&mut self, is_kept: impl Fn(FunctionId) -> bool) -> Result<bool> {
+    pub(crate) fn keep_functions(&mut self, is_kept: impl Fn(FunctionId) -> bool) -> cause::Result<bool> {
         let mut has_removed = false;
         for id in self.functions.keys().rev().filter(|&id| !is_kept(id)) {
             has_removed |= !self.functions[id].is_removed();
@@ -180,14 +185,14 @@ impl Function<'_> {
 
     /// Makes opaque the arithmetic that the evaluator would get wrong: that on exotic types, and
     /// conversions that saturate or round in their own way.
-    pub fn demote_unmodelled(&mut self, globals: &Globals) -> Result {
+    pub fn demote_unmodelled(&mut self, globals: &Globals) -> cause::Result {
         if !globals.traits.has_unmodelled_arithmetic {
             return Ok(());
         }
         self.nodes.keys().try_for_each(|value| self.demote_if_unmodelled(globals, value))
     }
 
-    pub fn demote_if_unmodelled(&mut self, globals: &Globals, value: Value) -> Result {
+    pub fn demote_if_unmodelled(&mut self, globals: &Globals, value: Value) -> cause::Result {
         let node = self[value];
         if !node.op.is_pure() || matches!(node.op, Op::Copy | Op::Extract | Op::Insert) {
             return Ok(());
@@ -223,12 +228,12 @@ impl Globals<'_> {
     }
 
     /// How SPIR-V starts a modelled operation: its opcode, and the set and number of an extended one.
-    pub fn encoding(&self, op: Op) -> Result<heapless::Vec<Value, 3>> {
+    pub fn encoding(&self, op: Op) -> cause::Result<heapless::Vec<Value, 3>> {
         let [core, glsl, opencl] = op.codes();
         match (core, if self.traits.is_kernel { opencl } else { glsl }, self.traits.math_set) {
             (1.., ..) => Ok(heapless::Vec::from_array([Value::short(core)])),
             (_, number @ 1.., Some(set)) => Ok([Value::short(opcode::EXT_INST), set, Value::short(number)].into()),
-            _ => Err(Error::invalid("the operation needs an extended instruction set that the module does not import")),
+            _ => Err(cause::Cause::SetNotImported),
         }
     }
 }

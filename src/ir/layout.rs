@@ -4,7 +4,7 @@
 //! successor, and its continue block as the next. That makes each construct one run of blocks.
 
 use super::{Edge, Function, Globals, Structure};
-use crate::error::{Error, Result};
+use crate::cause::{Cause, Result};
 use crate::graph::{Block, Cfg, Dominators, Flow};
 use crate::mem::{Region, Stack, Vec};
 
@@ -43,11 +43,7 @@ impl Function<'_> {
     /// `relayout`, after a change that keeps structure.
     pub fn relayout_structured(&mut self, globals: &mut Globals, scratch: Region) -> Result {
         self.relayout(globals, scratch)?;
-        if self.structure == Structure::Structured {
-            Ok(())
-        } else {
-            Err(Error::internal("a pass broke the structure"))
-        }
+        if self.structure == Structure::Structured { Ok(()) } else { Err(Cause::BrokenStructure) }
     }
 
     /// `relayout`, after a change that keeps structure if there was any `before`.

@@ -3,6 +3,7 @@
 use core::fmt;
 
 use super::{Function, GlobalFlags, Globals, List, Type, Value};
+use crate::cause;
 use crate::error::{Error, Place, Result};
 use crate::mem::{Arena, Handle, Region, Table, Vec, handle};
 use crate::op::InstructionSet;
@@ -114,11 +115,11 @@ impl<'a> Module<'a> {
             _ => {}
         }
         self.globals.traits = traits;
-        self.directives.push(directive)
+        Ok(self.directives.push(directive)?)
     }
 
     /// Adds a function with no blocks, and the global that stands for it.
-    pub(crate) fn add_function(&mut self, result: Type, signature: Type) -> Result<FunctionId> {
+    pub(crate) fn add_function(&mut self, result: Type, signature: Type) -> cause::Result<FunctionId> {
         let number = self.globals.literal(self.functions.len() as u32)?;
         let operands = List::new(&mut self.globals.pool, &[number])?;
         let global = self.globals.add(super::Global::new(opcode::FUNCTION, result, operands))?;
@@ -194,7 +195,7 @@ impl<'a> Module<'a> {
     }
 
     /// Makes debug information say `DebugInfoNone` for the removed functions, and for the globals that `is_gone`.
-    pub(crate) fn forget_in_debug_information(&mut self, is_gone: impl Fn(Value) -> bool) -> Result {
+    pub(crate) fn forget_in_debug_information(&mut self, is_gone: impl Fn(Value) -> bool) -> cause::Result {
         for value in self.globals.values() {
             if !self.globals.is_debug_information(value) {
                 continue;

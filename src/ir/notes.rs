@@ -1,7 +1,7 @@
 //! What is said about a value: its name, its decorations, and where in the source it comes from.
 
 use super::{Flags, Globals, List, Value};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::mem::handle;
 use crate::op::spv::{debug, decoration, opcode};
 

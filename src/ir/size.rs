@@ -1,7 +1,7 @@
 //! How much room a function needs, so that tables can be sized once.
 
 use super::Function;
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::Block;
 
 /// How many items a piece of code takes in each of a function's tables. Sums saturate.

@@ -1,7 +1,7 @@
 //! Splits a block, so that new control flow can go in its middle.
 
 use super::{Edge, Function, List, Node, Value};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::Block;
 use crate::op::Op;
 

@@ -6,7 +6,7 @@
 //! target that is not such an exit.
 
 use super::{BlockData, Function, Globals, List, Structure, Value};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::Block;
 use crate::mem::{Region, Stack, Table};
 use crate::op::Op;

@@ -1,7 +1,7 @@
 //! Questions about types.
 
 use super::{GlobalFlags, Globals, Type, Value};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::op::spv::{opcode, storage};
 use crate::op::{Grammar, InstructionSet, Kind, Scalar, Shape};
 

@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use crate::error::{Error, Result};
+use crate::cause::{Cause, Result};
 use crate::mem::{Handle, Vec};
 
 /// An operand. Its top three bits say what it is, so no pass needs the grammar to find the ids.
@@ -59,7 +59,7 @@ impl Value {
 
     fn pooled(tag: u32, index: usize) -> Result<Self> {
         let fits = index <= PAYLOAD as usize;
-        if fits { Ok(Self::tagged(tag, index as u32)) } else { Err(Error::limit("the module has too many literals")) }
+        if fits { Ok(Self::tagged(tag, index as u32)) } else { Err(Cause::TooManyLiterals) }
     }
 
     #[inline(always)]
@@ -137,7 +137,7 @@ impl List {
     /// What `pool` has gained since its length was `start`.
     #[inline(always)]
     pub fn since(pool: &[Value], start: usize) -> Result<Self> {
-        let end = u32::try_from(pool.len()).map_err(|_| Error::limit("a function has more than 2^32 operands"))?;
+        let end = u32::try_from(pool.len()).map_err(|_| Cause::FunctionTooLong)?;
         Ok(Self { start: start as u32, len: end - start as u32 })
     }
 

@@ -23,7 +23,7 @@ use core::ptr::{self, NonNull};
 use allocator_api2::alloc::{AllocError, Allocator};
 
 use super::work::Meter;
-use crate::error::{Error, Result};
+use crate::cause::{Cause, Result};
 
 /// The alignment of every block, and the size of a tag.
 const GRAIN: usize = 16;
@@ -226,7 +226,7 @@ impl<'buffer> Arena<'buffer> {
             }
             Supply::Lender(lender) => lender.borrow(needed),
         };
-        let (start, size) = memory.ok_or(Error::OUT_OF_MEMORY)?;
+        let (start, size) = memory.ok_or(Cause::OutOfMemory)?;
         // SAFETY: the memory is fresh and lives as long as the supply; `last` is null or a live chunk.
         unsafe {
             let chunk = Chunk::create(start, size, last);
@@ -255,7 +255,7 @@ impl Region<'_> {
     fn take(self, bytes: usize) -> Result<NonNull<u8>> {
         let (arena, size) = (self.arena, block_size(bytes));
         let used = arena.used.get().checked_add(size).filter(|&used| used <= arena.limit);
-        let used = used.ok_or(Error::OUT_OF_MEMORY)?;
+        let used = used.ok_or(Cause::OutOfMemory)?;
         let (mut chunk, mut last) = (arena.current[self.end as usize].get(), ptr::null_mut());
         // SAFETY: chunks live as long as the arena, and the block is cut from between the two tops.
         unsafe {

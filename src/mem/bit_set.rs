@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 
 use super::{Handle, Region, Vec};
-use crate::error::Result;
+use crate::cause::Result;
 
 /// A set of the handles below a bound.
 pub(crate) struct BitSet<'a, K> {

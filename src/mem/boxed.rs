@@ -3,7 +3,7 @@
 use core::ops::{Deref, DerefMut};
 
 use super::{Region, Vec};
-use crate::error::Result;
+use crate::cause::Result;
 
 pub(crate) struct Boxed<'a, T>(Vec<'a, T>);
 

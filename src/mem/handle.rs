@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 use core::ops::{Deref, DerefMut, Index, IndexMut};
 
 use super::{Region, Vec};
-use crate::error::{Error, Result};
+use crate::cause::{Cause, Result};
 
 /// The number of an item in a [`Table`].
 pub(crate) trait Handle: Copy + Eq {
@@ -68,7 +68,7 @@ impl<'a, K: Handle, V> Table<'a, K, V> {
     pub fn add(&mut self, item: V) -> Result<K> {
         let index = self.items.len();
         if index >= Self::MOST_ITEMS {
-            return Err(Error::limit("a table has more than 2^29 items"));
+            return Err(Cause::TooManyItems);
         }
         self.items.push(item)?;
         Ok(K::new(index))

@@ -3,7 +3,7 @@
 use hashbrown::HashTable;
 
 use super::Region;
-use crate::error::{Error, Result};
+use crate::cause::{Cause, Result};
 
 /// Hashes a sequence of words.
 #[inline]
@@ -30,7 +30,7 @@ impl<'a, T: Copy> HashIndex<'a, T> {
 
     #[inline]
     pub fn reserve(&mut self, more: usize) -> Result {
-        self.0.try_reserve(more, |entry| widen(entry.0)).map_err(|_| Error::OUT_OF_MEMORY)
+        self.0.try_reserve(more, |entry| widen(entry.0)).map_err(|_| Cause::OutOfMemory)
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 use core::ops::{Deref, DerefMut};
 
 use super::{Region, Vec};
-use crate::error::{Error, Result};
+use crate::cause::{Cause, Result};
 
 /// Takes its capacity from the size of the function, once. Overflow is a fault in the algorithm.
 pub(crate) struct Stack<'a, T>(Vec<'a, T>);
@@ -16,7 +16,7 @@ impl<'a, T: Copy> Stack<'a, T> {
     #[inline(always)]
     pub fn push(&mut self, item: T) -> Result {
         if self.0.len() == self.0.capacity() {
-            return Err(Error::internal("a fixed stack overflowed"));
+            return Err(Cause::StackOverflow);
         }
         self.0.push(item)
     }

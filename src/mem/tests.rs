@@ -5,7 +5,8 @@ use std::sync::Mutex;
 use std::vec;
 
 use super::*;
-use crate::error::{ErrorKind, Result};
+use crate::cause::Result;
+use crate::error::ErrorKind;
 use crate::testing::{Rng, seeds};
 
 /// Makes, grows and drops vectors at both ends in any order, checking that none overwrites another.

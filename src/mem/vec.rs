@@ -1,7 +1,7 @@
 //! The parts of the vector that need no `unsafe`, and a sort that does not recurse.
 
 use super::{Region, Vec};
-use crate::error::Result;
+use crate::cause::Result;
 
 impl<'a, T> Vec<'a, T> {
     pub fn with_capacity(region: Region<'a>, capacity: usize) -> Result<Self> {

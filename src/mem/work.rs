@@ -7,7 +7,7 @@
 use core::cell::Cell;
 
 use super::Arena;
-use crate::error::{Error, Result};
+use crate::cause::{Cause, Result};
 
 pub(super) struct Meter {
     budget: Cell<u64>,
@@ -39,7 +39,7 @@ impl Arena<'_> {
     #[inline]
     pub(super) fn afford(&self, units: usize) -> Result {
         let Meter { budget, left } = &self.meter;
-        if units as u64 <= left.get() || budget.get() == u64::MAX { Ok(()) } else { Err(Error::OUT_OF_WORK) }
+        if units as u64 <= left.get() || budget.get() == u64::MAX { Ok(()) } else { Err(Cause::OutOfWork) }
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 //! It takes what depends on its operands alone: arithmetic, composites, access chains, and loads from memory that
 //! nothing can write. Two are equal only with the same decorations. One walk in dominator order, with a hash table.
 
-use crate::error::Result;
+use crate::cause::Result;
 use crate::ir::{Flags, Function, Global, Globals, Node, Note, Type, Value};
 use crate::mem::{HashIndex, Map, Region, Vec};
 use crate::op::Op;

@@ -5,13 +5,13 @@
 //! is removed. Linear in the size of the function.
 
 use super::privates::Privates;
-use crate::error::Result;
+use crate::cause::Result;
 use crate::ir::{Flags, Function, GlobalFlags, List, Module, Value};
 use crate::mem::{Region, Stack, Table};
 use crate::op::Op;
 use crate::op::spv::{decoration, opcode};
 
-pub(super) fn run(module: &mut Module) -> Result<bool> {
+pub(super) fn run(module: &mut Module) -> crate::Result<bool> {
     Ok(module.on_each_function(|_, function, scratch| run_on(function, scratch))?
         | module.remove_unused_functions()?
         | remove_declarations(module)?)

@@ -10,7 +10,7 @@
 
 use super::fold;
 use crate::analysis::{Analysis, Range};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::Block;
 use crate::ir::{Function, FunctionId, FunctionSsa, GlobalFlags, Globals, Module, Value};
 use crate::mem::{Boxed, Vec};
@@ -29,7 +29,7 @@ struct Edits<'s> {
     bits: Vec<'s, u64>,
 }
 
-pub(super) fn run(module: &mut Module) -> Result<bool> {
+pub(super) fn run(module: &mut Module) -> crate::Result<bool> {
     let mut changed = false;
     for id in module.functions.keys() {
         let edits = if module.functions[id].has_body() { find(module, id)? } else { continue };

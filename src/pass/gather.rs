@@ -14,7 +14,7 @@
 //! before. Needs a structured function and keeps it so. Linear, apart from the repair of dominance.
 
 use super::repair;
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::{Block, Cfg};
 use crate::ir::{Edge, Function, Globals, List, Node, Value};
 use crate::mem::{Region, Table, Vec};

@@ -3,12 +3,12 @@
 //! - An `OpSampledImage` is repeated in each block that uses it. Inlining can come between the two.
 //! - A negative constant index, which validators reject, becomes the unsigned constant with the same bits.
 
-use crate::error::Result;
+use crate::cause::Result;
 use crate::ir::{Function, Globals, Module, Value};
 use crate::op::Op;
 use crate::op::spv::opcode;
 
-pub(crate) fn run(module: &mut Module) -> Result<bool> {
+pub(crate) fn run(module: &mut Module) -> crate::Result<bool> {
     let globals = &module.globals;
     let has_negative = globals.values().any(|value| is_negative(globals, value));
     let has_samplers = globals.traits.has_samplers;

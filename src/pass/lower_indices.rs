@@ -10,7 +10,7 @@
 
 use super::budget::Budget;
 use crate::analysis::Analysis;
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::Block;
 use crate::ir::{Builder, Function, FunctionId, FunctionSsa, GlobalFlags, Globals, List, Module, Node, Type, Value};
 use crate::mem::{Region, Stack, Vec};
@@ -42,7 +42,7 @@ struct Plan<'s> {
     steps: Vec<'s, Step>,
 }
 
-pub(super) fn run(module: &mut Module, budget: &mut Budget) -> Result<bool> {
+pub(super) fn run(module: &mut Module, budget: &mut Budget) -> crate::Result<bool> {
     let mut changed = false;
     for id in module.functions.keys() {
         let mut plan = find_accesses(module, &module.functions[id])?;

@@ -5,7 +5,7 @@
 
 use super::gather::{Goal, Routes};
 use super::structurize;
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::Block;
 use crate::ir::{Function, GlobalFlags, Globals, List, Node, Structure};
 use crate::mem::Region;

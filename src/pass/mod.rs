@@ -25,6 +25,7 @@ mod wrap_kills;
 use budget::Budget;
 pub use specialize::Number;
 
+use crate::cause::Cause;
 use crate::error::{Place, Result};
 use crate::ir::{Function, FunctionId, Globals, Module};
 use crate::mem::Region;
@@ -123,7 +124,7 @@ impl<'a> Module<'a> {
     pub(crate) fn on_function<T>(
         &mut self,
         id: FunctionId,
-        pass: impl FnOnce(&mut Globals<'a>, &mut Function<'a>, Region<'a>) -> Result<T>,
+        pass: impl FnOnce(&mut Globals<'a>, &mut Function<'a>, Region<'a>) -> Result<T, Cause>,
     ) -> Result<T> {
         self.arena.spend(self.functions[id].nodes.len())?;
         let done = pass(&mut self.globals, &mut self.functions[id], self.arena.scratch());
@@ -132,7 +133,7 @@ impl<'a> Module<'a> {
 
     pub(crate) fn on_each_function(
         &mut self,
-        mut pass: impl FnMut(&mut Globals<'a>, &mut Function<'a>, Region<'a>) -> Result<bool>,
+        mut pass: impl FnMut(&mut Globals<'a>, &mut Function<'a>, Region<'a>) -> Result<bool, Cause>,
     ) -> Result<bool> {
         let mut changed = false;
         for id in self.functions.keys() {

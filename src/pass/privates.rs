@@ -1,6 +1,6 @@
 //! Finds where the variables of the Private storage class are used.
 
-use crate::error::Result;
+use crate::cause::Result;
 use crate::ir::{Function, GlobalFlags, Module, Value};
 use crate::mem::{Region, Vec};
 use crate::op::spv::{opcode, storage};

@@ -8,7 +8,7 @@
 //!
 //! Needs a fresh layout. Costs O(log blocks) for each such use.
 
-use crate::error::{Error, Result};
+use crate::cause::{Cause, Result};
 use crate::graph::{Block, Dominators, Flow};
 use crate::ir::{Builder, Flags, Function, GlobalFlags, Globals, Type, Value};
 use crate::mem::{Map, Region, Table, Vec};
@@ -198,7 +198,7 @@ impl Repair<'_, '_, '_, '_> {
     fn spend(&mut self, cost: usize) -> Result {
         self.spent = self.spent.saturating_add(cost);
         if self.spent / OVERDRAFT > self.budget {
-            return Err(Error::limit("too many pointers or images are used across unstructured jumps"));
+            return Err(Cause::TooManyCopies);
         }
         Ok(())
     }

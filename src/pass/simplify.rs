@@ -2,7 +2,7 @@
 
 use super::privates::Privates;
 use super::{dead_code, fold, variables};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::ir::{Function, Globals, Module};
 use crate::mem::Region;
 
@@ -10,7 +10,7 @@ use crate::mem::Region;
 /// two or three, and the bound keeps the cost linear.
 const MOST_ROUNDS: usize = 8;
 
-pub(crate) fn run(module: &mut Module) -> Result<bool> {
+pub(crate) fn run(module: &mut Module) -> crate::Result<bool> {
     let privates = Privates::of_entry_points(module)?;
     module.on_each_function(|globals, function, scratch| run_on(globals, function, privates.within(function), scratch))
 }

@@ -2,6 +2,7 @@
 
 use super::fold::fold_constants;
 use super::legalize;
+use crate::cause;
 use crate::error::{Error, Result};
 use crate::ir::{GlobalFlags, Globals, List, Module, Value, is_well_typed};
 use crate::mem::Vec;
@@ -67,7 +68,8 @@ impl Module<'_> {
                     is_found = true;
                 }
             }
-            fold_declarations(module).and_then(|_| legalize::run(module)).map(|_| is_found)
+            fold_declarations(module)?;
+            legalize::run(module).map(|_| is_found)
         })
     }
 
@@ -82,7 +84,11 @@ impl Module<'_> {
                     settle(&mut module.globals, constant, opcode)?;
                 }
             }
-            if changed { fold_declarations(module).and_then(|_| legalize::run(module)).map(|_| ()) } else { Ok(()) }
+            if changed {
+                fold_declarations(module)?;
+                legalize::run(module)?;
+            }
+            Ok(())
         })
     }
 }
@@ -92,7 +98,7 @@ fn is_settable(globals: &Globals, value: Value) -> bool {
 }
 
 /// Turns a specialization constant into an ordinary one in place, so that its uses and its name stay.
-fn settle(globals: &mut Globals, constant: Value, opcode: u16) -> Result {
+fn settle(globals: &mut Globals, constant: Value, opcode: u16) -> cause::Result {
     globals[constant].notes = globals.without_decorations(globals[constant].notes, &[decoration::SPEC_ID])?;
     globals[constant].opcode = opcode;
     globals.describe(constant);
@@ -100,7 +106,7 @@ fn settle(globals: &mut Globals, constant: Value, opcode: u16) -> Result {
 }
 
 /// Folds the specialization operations and composites whose operands are known.
-pub(crate) fn fold_declarations(module: &mut Module) -> Result<bool> {
+pub(crate) fn fold_declarations(module: &mut Module) -> cause::Result<bool> {
     let (globals, mut changed) = (&mut module.globals, false);
     let mut operands = Vec::new(module.arena.scratch());
     for value in globals.values() {
@@ -132,7 +138,7 @@ pub(crate) fn fold_declarations(module: &mut Module) -> Result<bool> {
 
 /// SPIR-V has no empty array, but shaders specialize lengths to zero along with the code that uses them.
 /// Such an array gets one element. Returns whether this one did.
-fn keep_array_valid(globals: &mut Globals, array: Value) -> Result<bool> {
+fn keep_array_valid(globals: &mut Globals, array: Value) -> cause::Result<bool> {
     let length = globals.operands(array)[1];
     let Some((bits, shape)) = globals.bits(length).zip(globals.shape(length)) else { return Ok(false) };
     if bits != 0 && (shape.scalar.signed(bits) > 0 || !globals.is_signed(globals[length].ty)) {

@@ -6,7 +6,7 @@
 //! c: jump d                   d
 //! ```
 //!
-//! It takes any function, irreducible ones too, and replays its [`plan`] in place. No block is copied, and
+//! It takes any function, irreducible ones too, and replays its [plan](plan_freely) in place. No block is copied, and
 //! all keep their handles, as do the values, but for parameters that a budget turns into variables.
 //! Where the selector `s` is needed, values lose their dominance, which is then repaired. Time, memory and
 //! output are near-linear.
@@ -19,8 +19,8 @@ mod sweep;
 mod tests;
 
 use super::repair;
-use crate::error::Result;
-use crate::graph::plan::{Options, Step, plan};
+use crate::cause::Result;
+use crate::graph::plan::{Step, plan_freely};
 use crate::ir::{Function, Globals, Structure};
 use crate::mem::Region;
 
@@ -28,7 +28,7 @@ pub(super) fn run(globals: &mut Globals, function: &mut Function, scratch: Regio
     if function.structure == Structure::Structured {
         return Ok(false);
     }
-    let steps = plan(function, Options::default(), scratch)?;
+    let steps = plan_freely(function, scratch)?;
     let (has_selector, first_new) = (steps.iter().any(|step| matches!(step, Step::Set(..))), function.nodes.len());
     replay::replay(globals, function, &steps, scratch)?;
     drop(steps);

@@ -3,7 +3,7 @@
 //! A kill becomes a call to a function that holds nothing else, and a return. An `OpUnreachable`
 //! becomes a return too.
 
-use crate::error::Result;
+use crate::cause::Result;
 use crate::ir::{Builder, Function, FunctionId, Module, Node, Type, Value};
 use crate::mem::Vec;
 use crate::op::Op;

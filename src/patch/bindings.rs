@@ -1,6 +1,7 @@
 //! Moves variables to other descriptors, and refuses a module that a driver might read otherwise than Tepui does.
 
-use crate::error::{Error, Result, require};
+use crate::cause::{Cause, Result, require};
+use crate::error::Error;
 use crate::ir::{Globals, List, Module, Value};
 use crate::mem::Vec;
 use crate::op::spv::{decoration, execution_mode, opcode};
@@ -21,7 +22,7 @@ pub struct Rebinding {
 
 const DESCRIPTOR: [u32; 2] = [decoration::DESCRIPTOR_SET, decoration::BINDING];
 
-pub(super) fn check(rebindings: &[Rebinding]) -> Result {
+pub(super) fn check(rebindings: &[Rebinding]) -> crate::Result {
     for (index, one) in rebindings.iter().enumerate() {
         if rebindings[..index].iter().any(|other| (other.set, other.binding) == (one.set, one.binding)) {
             return Err(Error::argument("binding {} of one set is replaced twice").with(one.binding));
@@ -66,7 +67,7 @@ pub(super) fn refuse_ambiguity(module: &Module) -> Result {
             if let Some(place) = kinds.iter().position(|&kind| kind == globals.word(operands[0])) {
                 let number = globals.word(operands[1]);
                 let agrees = *said[place].get_or_insert(number) == number;
-                require(agrees, "a variable has two descriptor sets, two bindings, or is two built-ins")?;
+                require(agrees, Cause::AmbiguousVariable)?;
             }
         }
     }
@@ -79,7 +80,7 @@ pub(super) fn refuse_ambiguity(module: &Module) -> Result {
         {
             let earlier = core::mem::replace(&mut sizes[id.0 as usize], operands);
             let agrees = earlier.is_empty() || globals.same_operands(earlier, operands);
-            require(agrees, "an entry point has two workgroup sizes")?;
+            require(agrees, Cause::AmbiguousWorkgroup)?;
         }
     }
     Ok(())

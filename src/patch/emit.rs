@@ -1,6 +1,6 @@
 //! Short ways to write the few instructions that guards are made of. All work on scalars and vectors alike.
 
-use crate::error::Result;
+use crate::cause::Result;
 use crate::ir::{Builder, GlobalFlags, Type, Value};
 use crate::op::spv::opcode;
 use crate::op::{Op, Shape};

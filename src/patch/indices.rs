@@ -9,7 +9,8 @@
 
 use super::PatchReport;
 use crate::analysis::{Analysis, Range};
-use crate::error::{Place, Result};
+use crate::cause::Result;
+use crate::error::Place;
 use crate::ir::{Builder, Function, FunctionId, Globals, Module, UntrustedSsa, Value};
 use crate::mem::{Map, Region, Vec};
 use crate::op::Op;
@@ -23,7 +24,7 @@ struct Clamp {
     last: u64,
 }
 
-pub(super) fn run(module: &mut Module, report: &mut PatchReport) -> Result {
+pub(super) fn run(module: &mut Module, report: &mut PatchReport) -> crate::Result {
     for id in module.functions.keys() {
         let mut clamps = find_indices(module, id)?;
         let candidates = clamps.len();

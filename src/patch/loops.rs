@@ -11,7 +11,8 @@
 
 use super::{PatchOptions, PatchReport, zeros};
 use crate::analysis::{Analysis, Control, Trips};
-use crate::error::{Error, Place, Result};
+use crate::cause::{Cause, Result};
+use crate::error::{Error, Place};
 use crate::graph::{Block, Loop};
 use crate::ir::{
     Builder, Edge, Function, FunctionId, Global, GlobalFlags, Globals, List, Module, Type, UntrustedSsa, Value,
@@ -52,7 +53,7 @@ struct Progress {
     tank: Value,
 }
 
-pub(super) fn run(module: &mut Module, options: &PatchOptions, report: &mut PatchReport) -> Result {
+pub(super) fn run(module: &mut Module, options: &PatchOptions, report: &mut PatchReport) -> crate::Result {
     let Some(bound) = [options.loop_bound, options.fuel].into_iter().filter(|&bound| bound != 0).min() else {
         return Ok(());
     };
@@ -126,7 +127,7 @@ impl Plan<'_> {
         let header = control.loops.header(of);
         let latch = function.incoming(header).find(|&edge| function.is_back_edge(edge));
         let (Some(latch), Some(merge)) = (latch, function[header].merge.some()) else {
-            return Err(Error::internal("a loop is not structured"));
+            return Err(Cause::UnstructuredLoop);
         };
         let last = function[latch].from;
         let to_merge = |block| function.outgoing(block).find(|&edge| function[edge].to == merge);
@@ -178,7 +179,7 @@ fn add_tank(module: &mut Module, id: FunctionId, fuel: u32, shared: &mut Option<
 fn add_private(module: &mut Module, ty: Type, initializer: Value) -> Result<Value> {
     let (globals, class) = (&mut module.globals, Value::short(storage::PRIVATE as u16));
     if globals.traits.is_kernel {
-        return Err(Error::unsupported("the functions of a kernel cannot share fuel; choose an entry point"));
+        return Err(Cause::FuelInKernel);
     }
     let pointer = globals.intern(opcode::TYPE_POINTER, Type::NONE, &[class, ty])?;
     let operands = List::new(&mut globals.pool, &[class, initializer])?;
@@ -270,7 +271,7 @@ fn may_go_on(builder: &mut Builder, stays: Option<Value>, counter: Option<(Value
     let fuel = tank.some().map(|tank| builder.add(Op::Load, ty, &[tank])).transpose()?;
     let has_fuel = fuel.map(|fuel| builder.test(Op::INe, fuel, 0)).transpose()?;
     let mut conditions = [stays, is_below, has_fuel].into_iter().flatten();
-    let first = conditions.next().ok_or(Error::internal("a guard has no counter"))?;
+    let first = conditions.next().ok_or(Cause::NoCounter)?;
     let goes_on = conditions.try_fold(first, |all, condition| builder.binary(Op::BoolAnd, all, condition))?;
     if let Some(fuel) = fuel {
         let less = builder.with_constant(Op::ISub, fuel, 1)?;

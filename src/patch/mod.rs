@@ -19,6 +19,7 @@ mod zeros;
 pub use bindings::Rebinding;
 pub use unguarded::Unguarded;
 
+use crate::cause;
 use crate::error::Result;
 use crate::ir::{Function, Module, Value};
 use crate::pass;
@@ -132,8 +133,8 @@ fn guard(module: &mut Module, options: &PatchOptions, report: &mut PatchReport) 
 #[inline(always)]
 fn each_instruction<'f>(
     function: &mut Function<'f>,
-    mut visit: impl FnMut(&mut Function<'f>, Value) -> Result,
-) -> Result {
+    mut visit: impl FnMut(&mut Function<'f>, Value) -> cause::Result,
+) -> cause::Result {
     for position in 0..function.layout.len() {
         let mut next = function[function.layout[position]].first;
         while let Some(node) = function.nodes.get(next) {

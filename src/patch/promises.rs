@@ -5,7 +5,7 @@
 //! different widths. Linear.
 
 use super::each_instruction;
-use crate::error::{Error, Result};
+use crate::cause::{Cause, Result};
 use crate::ir::{Builder, Flags, Function, Globals, List, Module, Note, Type, Value};
 use crate::op::spv::{decoration, execution_mode, function_control, loop_control, opcode, storage};
 use crate::op::{Kind, Op};
@@ -20,7 +20,7 @@ const CLAIMS: [u32; 7] = [
     decoration::NO_UNSIGNED_WRAP,
 ];
 
-pub(super) fn strip(module: &mut Module) -> Result {
+pub(super) fn strip(module: &mut Module) -> crate::Result {
     strip_modes(module)?;
     strip_declarations(&mut module.globals)?;
     module.on_each_function(|globals, function, _| strip_function(globals, function).map(|()| true)).map(|_| ())
@@ -37,7 +37,7 @@ fn strip_modes(module: &mut Module) -> Result {
                 globals.pool[mode.operands.range().end - 1] = globals.constant(ty, 0)?;
             }
             execution_mode::ARITHMETIC_POISON => {
-                return Err(Error::unsupported("no guard holds under the ArithmeticPoisonKHR mode"));
+                return Err(Cause::Poison);
             }
             _ => {}
         }

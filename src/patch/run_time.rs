@@ -10,14 +10,14 @@
 
 use super::unguarded::{Tally, Unguarded, is_plain_access};
 use super::{PatchReport, each_instruction, zeros};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::ir::{Builder, Flags, Function, GlobalFlags, Globals, List, Module, Size, Step, Type, Value};
 use crate::mem::{Map, Region, Vec};
 use crate::op::Op;
 use crate::op::spv::{decoration, opcode, storage};
 use crate::pass::repair;
 
-pub(super) fn run(module: &mut Module, report: &mut PatchReport, tally: &mut Tally) -> Result {
+pub(super) fn run(module: &mut Module, report: &mut PatchReport, tally: &mut Tally) -> crate::Result {
     let globals = &module.globals;
     if globals.traits.is_physical || !globals.values().any(|ty| globals[ty].opcode == opcode::TYPE_RUNTIME_ARRAY) {
         return Ok(());

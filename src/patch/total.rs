@@ -10,7 +10,8 @@
 //! Results that were defined stay the same, and an operation whose constants make it safe is left alone. Linear.
 
 use super::each_instruction;
-use crate::error::{Error, Result};
+use crate::cause::Result;
+use crate::error::Error;
 use crate::ir::{Builder, GlobalFlags, Globals, Module, Value};
 use crate::op::spv::opcode;
 use crate::op::{Format, Op, Scalar, Shape};
@@ -20,7 +21,7 @@ use crate::pass::specialize::fold_declarations;
 const MOST_ROUNDS: usize = 8;
 
 /// Returns whether anything changed.
-pub(super) fn run(module: &mut Module) -> Result<bool> {
+pub(super) fn run(module: &mut Module) -> crate::Result<bool> {
     module.on_each_function(|globals, function, _| {
         let count = function.nodes.len();
         each_instruction(function, |function, value| match function[value].op.is_arithmetic() {
@@ -148,7 +149,7 @@ fn convertible(builder: &mut Builder, op: Op, integer: Scalar, float: Value) -> 
 }
 
 /// The same for the specialization operations that folding has left, since the length of an array may rest on one.
-pub(super) fn define_declarations(module: &mut Module) -> Result {
+pub(super) fn define_declarations(module: &mut Module) -> crate::Result {
     for _ in 0..=MOST_ROUNDS {
         fold_declarations(module)?;
         let (globals, mut changed) = (&mut module.globals, false);

@@ -3,7 +3,8 @@
 //! An instruction that Tepui does not model may do anything with a pointer, unless it is known to stay within what
 //! that points to. So a new extension is refused, not let through. Linear.
 
-use crate::error::{Error, Place, Result};
+use crate::cause::{Cause, Result};
+use crate::error::Place;
 use crate::ir::{Flags, Function, GlobalFlags, Globals, Module, Value};
 use crate::op::spv::{opcode, storage};
 use crate::op::{InstructionSet, Op};
@@ -41,18 +42,14 @@ impl Unguarded {
         }
     }
 
-    fn refusal(self) -> Error {
-        Error::unguarded(match self {
-            Self::PhysicalPointers => {
-                "an access through an address cannot be guarded; allow physical-pointers to keep it"
-            }
-            Self::TexelPointers => "an atomic on an image cannot be guarded; allow texel-pointers to keep it",
-            Self::DescriptorArrays => {
-                "an index into an unsized array of descriptors cannot be guarded; allow descriptor-arrays to keep it"
-            }
-            Self::VariablePointers => "a variable pointer cannot be guarded; allow variable-pointers to keep it",
-            Self::Other => "an access or a call of unknown extent cannot be guarded; allow other to keep it",
-        })
+    fn refusal(self) -> Cause {
+        match self {
+            Self::PhysicalPointers => Cause::PhysicalPointers,
+            Self::TexelPointers => Cause::TexelPointers,
+            Self::DescriptorArrays => Cause::DescriptorArrays,
+            Self::VariablePointers => Cause::VariablePointers,
+            Self::Other => Cause::UnknownAccess,
+        }
     }
 }
 
@@ -78,7 +75,7 @@ impl<'t> Tally<'t> {
 }
 
 /// Code that the module does not hold may loop for ever, so it counts even without `with_accesses`.
-pub(super) fn find(module: &Module, with_accesses: bool, tally: &mut Tally) -> Result {
+pub(super) fn find(module: &Module, with_accesses: bool, tally: &mut Tally) -> crate::Result {
     let globals = &module.globals;
     // No API takes a kernel without addresses, and nothing tells its handles and pointers from other values.
     if with_accesses && globals.traits.is_kernel && !globals.traits.is_physical {

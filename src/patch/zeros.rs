@@ -2,7 +2,7 @@
 //!
 //! A pointer or an image has no zero, and stays undefined: `unguarded` refuses its uses. Linear.
 
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::Block;
 use crate::ir::{Flags, Function, GlobalFlags, Globals, List, Module, Type, Value};
 use crate::mem::{Region, Table, Vec};
@@ -10,7 +10,7 @@ use crate::op::Op;
 use crate::op::spv::{opcode, storage};
 
 /// Returns whether the code uses anything that was undefined.
-pub(super) fn run(module: &mut Module) -> Result<bool> {
+pub(super) fn run(module: &mut Module) -> crate::Result<bool> {
     let zeroable = Zeroable::find(&module.globals, module.arena.scratch())?;
     let mut changed = module.on_each_function(|globals, function, scratch| {
         Ok(return_from_unreachable(globals, function)? | initialize_locals(globals, function, &zeroable, scratch)?)

@@ -72,7 +72,7 @@ impl Reader<'_, '_> {
             module.globals.resize(extent.global as usize, blank)?;
             module.add_function(Type::NONE, Type::NONE)?;
         }
-        module.globals.resize(outline.globals, blank)
+        Ok(module.globals.resize(outline.globals, blank)?)
     }
 
     fn read_globals(&mut self) -> Result {
@@ -262,7 +262,7 @@ impl Reader<'_, '_> {
             self.read_function(id.index(), &mut function)?;
             self.module.functions[id] = function;
         }
-        self.module.keep_functions(|id| self.wanted.contains(id)).map(|_| ())
+        Ok(self.module.keep_functions(|id| self.wanted.contains(id)).map(|_| ())?)
     }
 
     #[inline(always)]

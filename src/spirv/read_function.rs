@@ -105,10 +105,10 @@ impl<'a> Reader<'a, '_> {
         };
         let (start, function) = (cursor.function.pool.len(), &mut *cursor.function);
         if operands.len() == ids {
-            operands.iter().try_for_each(|&id| function.pool.push(self.value(id)?))?;
+            operands.iter().try_for_each(|&id| self.value(id).and_then(|value| Ok(function.pool.push(value)?)))?;
         } else if op.is_pure() {
             let (ids, literals) = operands.split_at_checked(ids).ok_or(TOO_FEW)?;
-            ids.iter().try_for_each(|&id| function.pool.push(self.value(id)?))?;
+            ids.iter().try_for_each(|&id| self.value(id).and_then(|value| Ok(function.pool.push(value)?)))?;
             literals.iter().try_for_each(|&word| function.pool.push(self.module.globals.literal(word)?))?;
         } else {
             self.decode(Grammar::of(opcode)?.slots(), operands)?;
@@ -181,7 +181,7 @@ impl<'a> Reader<'a, '_> {
                 let ty = self.value(ty)?;
                 require(self.module.globals.is_value_type(ty), "the result needs the type of a value")?;
                 cursor.has_replacements = true;
-                return cursor.function.nodes.add(Node::removed(self.module.globals.undef(ty)?)).map(|_| ());
+                return Ok(cursor.function.nodes.add(Node::removed(self.module.globals.undef(ty)?)).map(|_| ())?);
             }
             (opcode::SELECTION_MERGE, &[merge, _]) => return self.read_merge(cursor, merge, None, &instruction[2..]),
             (opcode::LOOP_MERGE, &[merge, target, _, ..]) => {
@@ -203,7 +203,7 @@ impl<'a> Reader<'a, '_> {
             (opcode::SWITCH, [_, _, ..]) => cursor.switches.push((block, at)).map(|()| Op::Switch)?,
             (opcode::RETURN, []) => Op::Return,
             (opcode::RETURN_VALUE, &[value]) => {
-                self.value(value).and_then(|value| self.operands.push(value)).map(|()| Op::Return)?
+                self.value(value).and_then(|value| Ok(self.operands.push(value)?)).map(|()| Op::Return)?
             }
             (opcode::UNREACHABLE, []) => Op::Unreachable,
             _ => return self.read_opaque(cursor, instruction),
@@ -225,7 +225,7 @@ impl<'a> Reader<'a, '_> {
             words = if node.op == Op::Opaque { words } else { rest };
         }
         if node.op.is_arithmetic() {
-            words.iter().try_for_each(|&id| self.value(id).and_then(|value| self.operands.push(value)))?;
+            words.iter().try_for_each(|&id| self.value(id).and_then(|value| Ok(self.operands.push(value)?)))?;
         } else {
             self.operands.push(Value::short(opcode))?;
             self.decode_more(grammar.slots(), words)?;
@@ -247,14 +247,14 @@ impl<'a> Reader<'a, '_> {
         self.scope = outer;
         *part = if is_set { List::new(&mut self.module.globals.pool, &self.operands)? } else { List::EMPTY };
         self.move_to(location)?;
-        cursor.function.nodes.add(Node::removed(Value::NONE)).map(|_| true)
+        Ok(cursor.function.nodes.add(Node::removed(Value::NONE)).map(|_| true)?)
     }
 
     /// No other operands reach the pool between the parameters of a block.
     fn read_param(&mut self, cursor: &mut Cursor, ty: u32, result: u32) -> Result {
         let mut node = self.result_node(Op::Param, ty, result)?;
         node.location = self.location;
-        cursor.function.push_param(cursor.param_block, node).map(|_| ())
+        Ok(cursor.function.push_param(cursor.param_block, node).map(|_| ())?)
     }
 
     fn read_merge(&mut self, cursor: &mut Cursor, merge: u32, target: Option<u32>, control: &[u32]) -> Result {
@@ -297,7 +297,7 @@ impl<'a> Reader<'a, '_> {
             }
             cursor.function.add_edge(block, self.label(cursor, case[case.len() - 1])?, List::EMPTY)?;
         }
-        cursor.function.set_operands(cursor.function[block].last, &self.operands)
+        Ok(cursor.function.set_operands(cursor.function[block].last, &self.operands)?)
     }
 
     /// Hands the phis' operands to the edges.

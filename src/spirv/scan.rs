@@ -233,6 +233,6 @@ impl Outline<'_> {
         }
         extent.operands = (extent.end - extent.start).saturating_sub(overhead);
         self.operands += 1;
-        self.functions.push(extent)
+        Ok(self.functions.push(extent)?)
     }
 }

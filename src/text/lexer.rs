@@ -159,6 +159,6 @@ impl<'s, 't, T: Copy> Names<'s, 't, T> {
 
     pub fn define(&mut self, name: &'t str, meaning: T) -> Result {
         require(self.get(name).is_none(), "the name is defined twice")?;
-        self.0.insert(hash_words(name.bytes().map(u32::from)), (name, meaning))
+        Ok(self.0.insert(hash_words(name.bytes().map(u32::from)), (name, meaning))?)
     }
 }

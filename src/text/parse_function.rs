@@ -216,7 +216,7 @@ impl<'a, 't> Parser<'a, 't> {
     }
 
     fn parse_literal(&mut self) -> Result {
-        self.operands.push(self.module.globals.literal(number::literal(self.lexer.word())?)?)
+        Ok(self.operands.push(self.module.globals.literal(number::literal(self.lexer.word())?)?)?)
     }
 
     fn parse_block(&mut self, cursor: &mut Cursor<'_, 'a, 't>) -> Result<Block> {
@@ -362,6 +362,6 @@ impl<'a, 't> Parser<'a, 't> {
             }
         }
         let args = List::since(&cursor.function.pool, start)?;
-        cursor.function.add_edge(cursor.block, target, args).map(|_| ())
+        Ok(cursor.function.add_edge(cursor.block, target, args).map(|_| ())?)
     }
 }

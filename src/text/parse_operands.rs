@@ -173,7 +173,7 @@ impl Parser<'_, '_> {
     pub fn parse_scalar(&mut self, ty: Type) -> Result<(u16, heapless::Vec<Value, 2>)> {
         let shape = self.module.globals.shape(ty).filter(|shape| shape.components == 1);
         let shape = shape.ok_or(Error::invalid("a constant of this type is written as \"words\" and its words"))?;
-        self.module.globals.encode(ty, number::parse(self.lexer.word(), shape.scalar)?)
+        Ok(self.module.globals.encode(ty, number::parse(self.lexer.word(), shape.scalar)?)?)
     }
 
     /// The global that a spelling means.

@@ -44,7 +44,7 @@ impl<'s> Shared<'s> {
     pub fn add(&mut self, globals: &Globals, value: Value) -> Result<Option<Value>> {
         let (Global { opcode, ty, .. }, operands) = (globals[value], globals.operands(value));
         match self.find(globals, opcode, ty, operands) {
-            None => self.0.insert(globals.hash(opcode, ty, operands), value).map(|()| None),
+            None => Ok(self.0.insert(globals.hash(opcode, ty, operands), value).map(|()| None)?),
             earlier => Ok(earlier),
         }
     }

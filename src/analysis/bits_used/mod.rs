@@ -13,7 +13,7 @@ mod tests;
 
 use super::lanes::{LaneTable, define};
 use super::{Definition, Lane, Ssa, Term, User, Users};
-use crate::error::{Result, require};
+use crate::cause::{Cause, Result, require};
 use crate::graph::Flow;
 use crate::mem::{Handle, Region, Vec};
 
@@ -130,7 +130,7 @@ impl<'a> BitsUsed<'a> {
         match define(ssa, lane) {
             Definition::Alias(term) => self.add(ssa, term, used),
             Definition::Phi(block, _) if used != 0 => {
-                require(block.index() < flow.block_count(), "a value is in no block of the function")?;
+                require(block.index() < flow.block_count(), Cause::NoSuchBlock)?;
                 flow.predecessors(block).iter().try_for_each(|&edge| self.add(ssa, ssa.incoming(lane, edge), used))
             }
             Definition::Operation { op, precision, result, operand, operands, arity, .. } => {

@@ -5,7 +5,7 @@
 
 use super::Budget;
 use crate::analysis::Control;
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::{Block, Cfg, Loop};
 use crate::mem::{Region, Table};
 

@@ -13,15 +13,13 @@ mod splits;
 
 use super::lanes::{LaneTable, define};
 use super::{Choice, Control, Definition, Lane, Spread, Ssa, Term};
-use crate::error::{Result, require};
+use crate::cause::{Cause, Result, require};
 use crate::graph::{Block, Loop, Predecessor};
 use crate::mem::{Handle, Region, Vec};
 use splits::{Causes, Numbering, Split};
 
 /// A value that is used outside more of its loops than this is taken to be split by any divergent branch.
 const MOST_LOOPS_LEFT: usize = 32;
-
-const NO_SUCH_BLOCK: &str = "a value is in no block of the function";
 
 #[derive(Clone, Copy)]
 pub(super) enum Question {
@@ -287,7 +285,7 @@ impl<S: Ssa> Search<'_, '_, '_, S> {
             let place = self.known.slots.place(self.ssa, lane)?;
             match self.known.slots[place] {
                 Slot::Vacant => self.known.slots[place] = Slot::Followed,
-                known => break require(known != Slot::Followed, "a value is an alias of itself").map(|()| known)?,
+                known => break require(known != Slot::Followed, Cause::CycleOfAliases).map(|()| known)?,
             }
             self.known.aliases.push(place as u32)?;
             let home = match self.ssa.spread(lane) {
@@ -315,7 +313,7 @@ impl<S: Ssa> Search<'_, '_, '_, S> {
     }
 
     fn is_reachable(&self, block: Block) -> Result<bool> {
-        require(block.index() < self.control.flow.block_count(), NO_SUCH_BLOCK)?;
+        require(block.index() < self.control.flow.block_count(), Cause::NoSuchBlock)?;
         Ok(self.control.flow.is_reachable(block))
     }
 }

@@ -6,7 +6,7 @@
 use core::ops::Range;
 
 use super::Options;
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::{Block, Cfg};
 use crate::mem::{Handle, Region, Table, Vec};
 

@@ -4,7 +4,7 @@
 //! themselves as a graph and compares the two dominator trees, so the answer is exact. It takes O(steps log steps).
 
 use super::{Step, depth};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::{Block, Cfg, Dominators, Flow};
 use crate::mem::{Handle, Region, Stack, Table, Vec};
 

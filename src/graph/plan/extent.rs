@@ -8,7 +8,7 @@
 use super::copy::{Named, Node};
 use super::given::Constructs;
 use super::reducible::Reducible;
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::Loop;
 use crate::mem::{Region, Table};
 

@@ -15,10 +15,14 @@ use crate::mem::{Region, Table};
 pub(super) struct Constructs<'a>(Table<'a, Node, Node>);
 
 impl<'a> Constructs<'a> {
+    pub fn none(region: Region<'a>) -> Self {
+        Self(Table::new(region))
+    }
+
     pub fn new(reducible: &Reducible, region: Region<'a>) -> Result<Self> {
         let Reducible { graph, flow, dominators, .. } = reducible;
         if !graph.has_given() {
-            return Ok(Self(Table::new(region)));
+            return Ok(Self::none(region));
         }
         let blame = |header, message| Error::invalid(message).with(graph.block(header).unwrap_or(Block::NONE).0);
         let mut holders = Table::filled(region, flow.order.len(), Node::NONE)?;

@@ -9,7 +9,7 @@ use super::copy::{Named, Node};
 use super::extent::Extents;
 use super::given::Constructs;
 use super::reducible::Reducible;
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::Cfg;
 use crate::mem::{Region, Table, Vec};
 

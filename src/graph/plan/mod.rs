@@ -34,7 +34,7 @@ use self::given::Constructs;
 use self::layout::Layout;
 use self::reducible::Reducible;
 use super::{Block, Cfg};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::mem::{Region, Vec};
 
 /// What the IR that replays a plan cannot express.
@@ -127,11 +127,27 @@ impl Step {
 }
 
 /// The steps for the reachable blocks of `cfg`.
-pub(crate) fn plan<'a>(cfg: &impl Cfg, options: Options, region: Region<'a>) -> Result<Vec<'a, Step>> {
+pub(crate) fn plan<'a>(cfg: &impl Cfg, options: Options, region: Region<'a>) -> crate::Result<Vec<'a, Step>> {
     let reducible = Reducible::new(Graph::new(cfg, options, region)?, region)?;
     let constructs = Constructs::new(&reducible, region)?;
-    let extents = Extents::new(&reducible, &constructs, region)?;
-    let layout = Layout::new(&reducible, &constructs, &extents, options, region)?;
+    Ok(steps(&reducible, &constructs, options, region)?)
+}
+
+/// The same for a graph that gives no merge or continue block, and so cannot be refused.
+pub(crate) fn plan_freely<'a>(cfg: &impl Cfg, region: Region<'a>) -> Result<Vec<'a, Step>> {
+    let reducible = Reducible::new(Graph::new(cfg, Options::default(), region)?, region)?;
+    debug_assert!(!reducible.graph.has_given());
+    steps(&reducible, &Constructs::none(region), Options::default(), region)
+}
+
+fn steps<'a>(
+    reducible: &Reducible,
+    constructs: &Constructs,
+    options: Options,
+    region: Region<'a>,
+) -> Result<Vec<'a, Step>> {
+    let extents = Extents::new(reducible, constructs, region)?;
+    let layout = Layout::new(reducible, constructs, &extents, options, region)?;
     route::route(&reducible.graph, &layout, region)
 }
 

@@ -5,7 +5,7 @@
 //! region and the lifted edges that go backwards in it, and passes them on by their label.
 
 use super::copy::{Graph, Node};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::{Cfg, Dominators, Flow, Loops};
 use crate::mem::{BitSet, Region, Stack, Table, Vec};
 

@@ -7,7 +7,7 @@
 use super::copy::{Arm, Choice, Graph, Node};
 use super::layout::{Item, Layout};
 use super::{Comparison, Step, Variable, depth};
-use crate::error::{Error, Result};
+use crate::cause::{Cause, Result};
 use crate::graph::{Block, Cfg};
 use crate::mem::{Region, Stack, Vec};
 
@@ -205,7 +205,7 @@ impl Router<'_, '_> {
 
     /// Returns to the frame around the current one, where `flying` more jumps are then in flight.
     fn close(&mut self, flying: u32) -> Result {
-        self.frame = self.outer_frames.pop().ok_or(Error::internal("a plan closes more than it opens"))?;
+        self.frame = self.outer_frames.pop().ok_or(Cause::UnbalancedPlan)?;
         self.frame.flying += flying;
         Ok(())
     }

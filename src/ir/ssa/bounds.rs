@@ -2,7 +2,7 @@
 
 use super::{FunctionSsa, SECOND_LANES, sibling};
 use crate::analysis::{Definition, FloatRange, Lane, Range, Term};
-use crate::error::{Error, Result};
+use crate::cause::{Cause, Result};
 use crate::ir::{Flags, Function, Value};
 use crate::mem::Map;
 use crate::op::Op;
@@ -37,7 +37,7 @@ impl FunctionSsa<'_> {
             }
             _ => Some(range),
         };
-        let both = both.ok_or(Error::argument("a bound contradicts another, or what the module says of a built-in"))?;
+        let both = both.ok_or(Cause::ContradictoryBound)?;
         self.bounds.get_or_insert_with(|| Map::new(region)).insert(key, both)
     }
 

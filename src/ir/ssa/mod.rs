@@ -19,7 +19,7 @@ use core::cell::OnceCell;
 
 use super::{Edge, Flags, Function, FunctionId, Global, Globals, Module, Node, Note, Structure, Value};
 use crate::analysis::{Choice, Definition, FloatMode, Lane, Precision, Range, Spread, Ssa, Term};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::{Block, Cfg, Predecessor};
 use crate::mem::{Handle, Map};
 use crate::op::spv::{decoration, opcode};

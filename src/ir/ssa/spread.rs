@@ -2,7 +2,7 @@
 
 use super::FunctionSsa;
 use crate::analysis::{Definition, Lane, Spread, Term};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::ir::{Flags, Function, GlobalFlags, Node, Value};
 use crate::op::spv::{built_in, capability, decoration, execution_model, opcode, storage};
 use crate::op::{Op, Scalar};

@@ -4,7 +4,7 @@ use core::ops::Deref;
 
 use super::FunctionSsa;
 use crate::analysis::{Choice, Definition, FloatMode, Lane, Ssa, Term};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::{Block, Cfg, Predecessor};
 use crate::ir::{FunctionId, Module, Value};
 use crate::op::spv::{opcode, storage};

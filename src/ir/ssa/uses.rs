@@ -1,7 +1,7 @@
 //! The users of each value, which the IR does not keep.
 
 use crate::analysis::{User, Users};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::ir::{Flags, Function, Globals, Value};
 use crate::mem::{Handle, Region, Vec};
 use crate::op::Op;

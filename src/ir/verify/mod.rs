@@ -19,6 +19,7 @@ pub(crate) use typing::check as verify_types;
 pub(crate) use typing::is_well_typed;
 
 use super::{Edge, Function, Globals, Module, Value};
+use crate::cause::Cause;
 use crate::error::{Error, Place, Result, require};
 use crate::graph::{Block, Dominators, Flow};
 use crate::mem::{BitSet, Region, Table};
@@ -35,6 +36,12 @@ pub(crate) struct Fault {
 impl From<Error> for Fault {
     fn from(error: Error) -> Self {
         Self { error, value: Value::NONE }
+    }
+}
+
+impl From<Cause> for Fault {
+    fn from(cause: Cause) -> Self {
+        Error::from(cause).into()
     }
 }
 

@@ -4,7 +4,7 @@
 //! keeps its default, and a loop its header, since breaks still need them.
 
 use super::Folder;
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::Block;
 use crate::ir::{Edge, List};
 use crate::mem::Handle;

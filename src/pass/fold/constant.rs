@@ -1,6 +1,6 @@
 //! Computes an operation whose operands are all constants.
 
-use crate::error::Result;
+use crate::cause::Result;
 use crate::ir::{GlobalFlags, Globals, Type, Value};
 use crate::op::spv::opcode;
 use crate::op::{Kind, Op, Shape, Signature, evaluate_pair, evaluate_portably};

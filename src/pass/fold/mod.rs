@@ -11,7 +11,7 @@ mod rules;
 
 pub(super) use constant::fold_constants;
 
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::Block;
 use crate::ir::{Edge, Function, Globals, Structure, Value};
 use crate::mem::{Region, Table, Vec};

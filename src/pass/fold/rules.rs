@@ -1,7 +1,7 @@
 //! What one instruction simplifies to.
 
 use super::{Folder, fold_constants};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::ir::{GlobalFlags, Type, Value};
 use crate::op::Op;
 

@@ -1,6 +1,6 @@
 //! Replaces calls by copies of their callees.
 
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::Block;
 use crate::ir::{
     Builder, Flags, Function, FunctionId, Globals, List, Location, LocationData, Module, Node, Size, Type, Value,

@@ -36,7 +36,7 @@ pub(super) fn run(module: &mut Module) -> Result<bool> {
     let graph = CallGraph::new(module)?;
     if graph.roots.iter().all(|&root| graph.calls(root).is_empty()) {
         drop(graph);
-        return module.remove_unused_functions();
+        return Ok(module.remove_unused_functions()?);
     }
     let usages = find_usages(module, &graph)?;
     let mut changed = false;

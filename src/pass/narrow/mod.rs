@@ -14,7 +14,7 @@ mod plan;
 use plan::{Extension, Plan, Role, is_wide};
 
 use super::dead_code;
-use crate::error::Result;
+use crate::cause::Result;
 use crate::ir::{Builder, Flags, Function, Globals, Module, Node, Type, Value};
 use crate::mem::{Map, Region, Table};
 use crate::op::spv::opcode;
@@ -23,7 +23,7 @@ use crate::op::{Op, Shape};
 /// What held of 64 bits need not hold of 32.
 const WRAP_FLAGS: Flags = Flags::NO_SIGNED_WRAP.union(Flags::NO_UNSIGNED_WRAP);
 
-pub(super) fn run(module: &mut Module) -> Result<bool> {
+pub(super) fn run(module: &mut Module) -> crate::Result<bool> {
     let mut changed = false;
     for id in module.functions.keys() {
         if let Some(plan) = plan::find(module, id)? {

@@ -1,7 +1,7 @@
 //! Decides what is narrowed: first all that can be, and then less, as uses turn out to need high halves.
 
 use crate::analysis::{Analysis, IntRange};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::Block;
 use crate::ir::{Flags, Function, FunctionId, FunctionSsa, GlobalFlags, Globals, Module, Value};
 use crate::mem::{Boxed, Region, Stack, Table};

@@ -1,7 +1,7 @@
 //! Edges whose targets are not known yet, with the values that they carry, and how they land.
 
 use super::slots::{Slot, Slots, Way};
-use crate::error::{Error, Result};
+use crate::cause::{Cause, Result};
 use crate::graph::Block;
 use crate::ir::{Edge, Function, Globals, List, Value};
 use crate::mem::{Region, Table, Vec, handle};
@@ -104,7 +104,7 @@ impl<'r, 'g, 'f> Flights<'r, 'g, 'f> {
 
     pub fn value_in(&self, cargo: List, slot: Slot) -> Result<Value> {
         let found = self.carried[cargo.range()].iter().find(|item| item.0 == slot);
-        found.map(|item| item.1).ok_or(Error::internal("a plan reads a selector that it has not set"))
+        found.map(|item| item.1).ok_or(Cause::UnsetSelector)
     }
 
     /// Lands a list in a block of the input, whose parameters take their values from the slots.
@@ -119,7 +119,7 @@ impl<'r, 'g, 'f> Flights<'r, 'g, 'f> {
                 let param = self.function.list(params)[index];
                 let fixed = self.slots.fixed_argument(block, param, way);
                 let argument = fixed.or(self.tallies[self.slots.of(param)].value.some());
-                self.function.args_mut(edge)[index] = argument.ok_or(Error::internal("a jump has lost an argument"))?;
+                self.function.args_mut(edge)[index] = argument.ok_or(Cause::LostArgument)?;
             }
             self.clear_tallies(cargo);
             next = after;
@@ -231,7 +231,7 @@ impl<'r, 'g, 'f> Flights<'r, 'g, 'f> {
     }
 
     fn cargo_since(&self, start: usize) -> Result<List> {
-        let end = u32::try_from(self.carried.len()).map_err(|_| Error::limit("jumps carry more than 2^32 values"))?;
+        let end = u32::try_from(self.carried.len()).map_err(|_| Cause::TooMuchCargo)?;
         Ok(List { start: start as u32, len: end - start as u32 })
     }
 }

@@ -5,7 +5,7 @@
 
 use super::flight::{Flight, Flights};
 use super::slots::{Slot, Slots, Way};
-use crate::error::{Error, Result};
+use crate::cause::{Cause, Result};
 use crate::graph::Block;
 use crate::graph::plan::{Comparison, Step, Variable, depth};
 use crate::ir::{Builder, Edge, Function, Globals, List};
@@ -117,7 +117,7 @@ impl Replay<'_, '_, '_> {
                 self.flights.load(self.current, slot, constant)
             }
             Step::Branch(block) | Step::Switch(block) => self.open_selection(block, at),
-            Step::Case { .. } => Err(Error::internal("a plan avoids a switch")),
+            Step::Case { .. } => Err(Cause::AvoidedSwitch),
             Step::Test(comparison, number) => self.open_test(comparison, number, at),
             Step::Arm => {
                 self.first_edge = first_edge;

@@ -4,7 +4,7 @@
 //! parameters of that type. A slot costs an argument on every edge that routing adds, so their number has a
 //! budget. The parameters beyond it become local variables.
 
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::Block;
 use crate::graph::plan::{Step, Variable};
 use crate::ir::{Builder, Edge, Function, GlobalFlags, Globals, Type, Value};

@@ -1,7 +1,7 @@
 //! Removes the slots' parameters that nothing reads. A value stays in its slot after its jump has landed, so
 //! the edges that pass a guard carry some for nothing.
 
-use crate::error::Result;
+use crate::cause::Result;
 use crate::ir::{Function, Value};
 use crate::mem::{BitSet, Handle, Region, Stack};
 use crate::op::Op;

@@ -1,7 +1,7 @@
 //! Picks the loops to unroll, and notes which of their exits the counts decide.
 
 use crate::analysis::{Analysis, Stepping, Trips};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::Block;
 use crate::ir::{Function, FunctionId, FunctionSsa, Globals, List, Module, Value};
 use crate::mem::{Region, Table, Vec};

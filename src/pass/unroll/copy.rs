@@ -1,7 +1,7 @@
 //! Makes the iterations of loops whose continues are gathered, and leaves each a loop that runs once.
 
 use super::choose::{Choices, Chosen, Exit};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::Block;
 use crate::ir::{BlockData, Edge, Function, Globals, List, Value};
 use crate::mem::{Region, Table};

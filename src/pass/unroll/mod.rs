@@ -18,7 +18,7 @@ use choose::Choices;
 use super::budget::Budget;
 use super::gather::{self, Goal};
 use super::{fold, structurize};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::Block;
 use crate::ir::{Function, Globals, Module};
 use crate::mem::{Region, Vec};
@@ -27,7 +27,7 @@ use crate::op::Op;
 /// A round takes one level of a nest, and the budgets of the inner levels multiply.
 const MOST_ROUNDS: usize = 8;
 
-pub(super) fn run(module: &mut Module, budget: &mut Budget) -> Result<bool> {
+pub(super) fn run(module: &mut Module, budget: &mut Budget) -> crate::Result<bool> {
     let mut changed = module.on_each_function(structurize::run)?;
     for id in module.functions.keys() {
         for _ in 0..MOST_ROUNDS {

@@ -18,12 +18,12 @@ mod rename;
 mod scan;
 
 use super::privates::Privates;
-use crate::error::Result;
+use crate::cause::Result;
 use crate::ir::{Function, Globals, Module, Value};
 use crate::mem::{Region, Vec};
 use crate::op::Op;
 
-pub(super) fn run(module: &mut Module) -> Result<bool> {
+pub(super) fn run(module: &mut Module) -> crate::Result<bool> {
     let privates = Privates::of_entry_points(module)?;
     module.on_each_function(|globals, function, scratch| {
         let promotion = promote(globals, function, privates.within(function), scratch)?;

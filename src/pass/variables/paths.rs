@@ -1,6 +1,6 @@
 //! The tree of access paths into the variables, and the decision which of them leave memory.
 
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::Block;
 use crate::ir::{GlobalFlags, Globals, Type};
 use crate::mem::{Map, Region, Table, Vec, handle};

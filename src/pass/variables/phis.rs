@@ -6,7 +6,7 @@
 
 use super::paths::{Marks, Path};
 use super::scan::Uses;
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::{Block, Dominators};
 use crate::ir::{Function, Value};
 use crate::mem::{Region, Stack, Table, Vec};

@@ -3,7 +3,7 @@
 use super::paths::{Marks, Path, PathData, Tree};
 use super::phis::Phis;
 use super::scan::Uses;
-use crate::error::{Error, Result};
+use crate::cause::{Cause, Result};
 use crate::graph::{Block, Dominators};
 use crate::ir::{Builder, Flags, Function, Globals, Value};
 use crate::mem::{Handle, Region, Vec};
@@ -241,7 +241,7 @@ impl Renamer<'_, '_, '_, '_> {
     }
 
     fn top(&self) -> Result<Value> {
-        self.values.last().copied().ok_or(Error::internal("an aggregate has no value"))
+        self.values.last().copied().ok_or(Cause::EmptyAggregate)
     }
 
     fn pop(&mut self) -> Result<Value> {

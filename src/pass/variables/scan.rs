@@ -1,7 +1,7 @@
 //! Finds every use of the variables, in one walk in dominator order.
 
 use super::paths::{ANY, Marks, NOWHERE, Path, Tree};
-use crate::error::Result;
+use crate::cause::Result;
 use crate::graph::{Block, Dominators};
 use crate::ir::{Builder, Flags, Function, GlobalFlags, Globals, Note, Type, Value};
 use crate::mem::{Region, Table, Vec};
