@@ -62,6 +62,7 @@ lint:
 	@tools/install rust rustfmt clippy
 	@tools/install pip $(LINT_PACKAGES)
 	cargo fmt --all --check
+	cargo fmt --manifest-path fuzz/Cargo.toml --check
 	cargo clippy --workspace --all-targets -- -D warnings
 	cargo clippy --no-default-features -- -D warnings
 	cargo clippy --manifest-path ffi/Cargo.toml --no-default-features --release -- -D warnings
@@ -105,6 +106,7 @@ corpus-tests: tools corpus pocl cli lib
 	tools/check speed "$(CORPUS)" --faster 2 --smaller 4
 
 include ffi/c.mk
+include c_tests/sweeps/sweeps.mk
 include examples/llvm/llvm.mk
 include bench/bench.mk
 include examples/firmware/firmware.mk

@@ -1,6 +1,4 @@
 /* The builder: what it makes, its sticky errors, its handles and its memory. */
-#include <stdlib.h>
-
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include "building.h"
@@ -87,7 +85,7 @@ static tepui_status build_sum(tepui_context *context, tepui_module *module, uint
     store_word(&s, 1, OP(b, Load, sum));
     BARE(b, Return);
     *counter = i;
-    return b.context ? tepui_builder_finish(b, module) : TEPUI_ERROR_OUT_OF_MEMORY;
+    return tepui_builder_finish(b, module);
 }
 
 static void the_analyses_take_the_builders_numbers(tepui_context *context)
@@ -315,48 +313,6 @@ static void random_calls_give_a_status_or_a_sound_module(tepui_context *context)
     CHECK(finished > 20 && refused > 1000 && tepui_context_used_memory(context) == 0);
 }
 
-/* Builds, adds to the module, and uses each call of the reader and of text, as far as memory allows. */
-static tepui_status use_everything(tepui_context *context, char text[4096])
-{
-    tepui_module module;
-    tepui_builder b;
-    tepui_event events[64];
-    uint32_t counter, header, notes[4];
-    size_t count;
-    tepui_status status = build_sum(context, &module, &counter, &header);
-    status = status ? status : tepui_builder_edit(context, module, &b);
-    if (status)
-        return status;
-    uint32_t other = tepui_build_entry_point(b, SpvExecutionModelVertex, "other");
-    tepui_build_name(b, other, "other");
-    BARE(b, Return);
-    status = tepui_builder_finish(b, &module);
-    status = status ? status : tepui_module_verify(context, module);
-    status = status ? status : tepui_module_walk(context, module, TEPUI_NONE, events, LENGTH(events), &count);
-    status = status ? status : tepui_module_get_notes(context, module, other, other, notes, LENGTH(notes), &count);
-    status = status ? status : tepui_module_print(context, module, text, 4096, &count);
-    return status ? status : tepui_module_parse(context, text, count - 1, NULL, &module);
-}
-
-static void any_buffer_gives_the_same_text_or_out_of_memory(tepui_context *heap)
-{
-    char expected[4096], found[4096];
-    OK(use_everything(heap, expected));
-    size_t enough = tepui_context_peak_memory(heap) + 2048;
-    tepui_status status = TEPUI_OK;
-    for (size_t size = enough % 97; size <= enough; size += 97) {
-        tepui_context_options options = {.size = sizeof options, .buffer = malloc(size + 1), .buffer_size = size};
-        tepui_context *context = NULL;
-        status = tepui_context_create(&options, &context);
-        status = status ? status : use_everything(context, found);
-        CHECK(status == TEPUI_OK ? strcmp(found, expected) == 0 : status == TEPUI_ERROR_OUT_OF_MEMORY);
-        CHECK(!context || (tepui_context_reset(context) == TEPUI_OK && tepui_context_used_memory(context) == 0));
-        tepui_context_destroy(context);
-        free(options.buffer);
-    }
-    CHECK(status == TEPUI_OK);
-}
-
 const test builder_tests[] = {
     TEST(the_analyses_take_the_builders_numbers),
     TEST(a_module_in_a_builder_is_out_of_reach),
@@ -365,6 +321,5 @@ const test builder_tests[] = {
     TEST(options_may_be_shorter_or_longer),
     TEST(stale_builders_are_a_status),
     TEST(random_calls_give_a_status_or_a_sound_module),
-    TEST(any_buffer_gives_the_same_text_or_out_of_memory),
     {NULL, NULL},
 };

@@ -69,24 +69,9 @@ static void bad_arrays_are_a_status(tepui_context *context)
     CHECK(untouched == 7);
 }
 
-static void tables_need_memory(tepui_context *context)
-{
-    tepui_status status = TEPUI_ERROR_OUT_OF_MEMORY;
-    size_t limit = 0;
-    while (status == TEPUI_ERROR_OUT_OF_MEMORY) {
-        tepui_context_options options = {.size = sizeof options, .memory_limit = limit += 16};
-        tepui_cfg_tables tables = {.size = sizeof tables};
-        OK(tepui_context_create(&options, &context));
-        status = tepui_cfg_analyze(context, &nest, &tables);
-        tepui_context_destroy(context);
-    }
-    CHECK(status == TEPUI_OK && limit > 100);
-}
-
 const test cfg_tests[] = {
     TEST(tables_describe_a_nest),
     TEST(a_cycle_with_two_entries_is_no_loop),
     TEST(bad_arrays_are_a_status),
-    TEST(tables_need_memory),
     {NULL, NULL},
 };

@@ -1,6 +1,5 @@
 /* Contexts: their memory, their options and their independence. */
 #include <pthread.h>
-#include <stdlib.h>
 
 #include "test.h"
 
@@ -25,35 +24,6 @@ static void versions_agree(tepui_context *context)
 {
     (void)context;
     CHECK(tepui_version() == TEPUI_VERSION);
-}
-
-static void any_buffer_gives_the_same_words_or_out_of_memory(tepui_context *heap)
-{
-    spirv expected, found;
-    uint32_t indices;
-    OK(compile(heap, &expected, &indices));
-    size_t enough = tepui_context_peak_memory(heap) + 1024;
-    tepui_status status = TEPUI_OK;
-    for (size_t size = enough % 61; size <= enough; size += 61) {
-        unsigned char *buffer = malloc(size + 1);
-        tepui_context_options options = {.size = sizeof options, .buffer = buffer + 1, .buffer_size = size};
-        tepui_context *context = NULL;
-        status = tepui_context_create(&options, &context);
-        for (int round = 0; context && round < 2; round++) {
-            tepui_status before = status;
-            status = compile(context, &found, &indices);
-            CHECK(round == 0 || status == before);
-            if (status == TEPUI_OK)
-                CHECK(same(&found, &expected) && indices == 3);
-            else
-                SAYS(context, "out of memory");
-            OK(tepui_context_reset(context));
-        }
-        CHECK(status == TEPUI_OK || status == TEPUI_ERROR_OUT_OF_MEMORY);
-        tepui_context_destroy(context);
-        free(buffer);
-    }
-    CHECK(status == TEPUI_OK);
 }
 
 static void the_heap_keeps_to_its_limit(tepui_context *context)
@@ -131,7 +101,6 @@ static void threads_share_nothing(tepui_context *context)
 
 const test context_tests[] = {
     TEST(versions_agree),
-    TEST(any_buffer_gives_the_same_words_or_out_of_memory),
     TEST(the_heap_keeps_to_its_limit),
     TEST(memory_is_reused),
     TEST(options_may_be_shorter_or_longer),

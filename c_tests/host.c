@@ -275,31 +275,6 @@ static void wrong_arguments_spoil_nothing(tepui_context *context)
     CHECK(tepui_host_analyze(context, &cfg, &host, &other) == wrong);
 }
 
-static void any_buffer_gives_the_answer_or_runs_out(tepui_context *unused)
-{
-    char buffer[24000];
-    tepui_status status = TEPUI_ERROR_OUT_OF_MEMORY;
-    (void)unused;
-    for (size_t size = 0; status != TEPUI_OK; size += 24) {
-        function f = original;
-        tepui_host host = host_of(&f);
-        tepui_context_options options = {.size = sizeof options, .buffer = buffer, .buffer_size = size};
-        tepui_range range = {.size = sizeof range};
-        tepui_context *context = NULL;
-        tepui_analysis analysis;
-        uint64_t bits = 0;
-        bool is_uniform = true;
-        CHECK(size <= sizeof buffer);
-        if (!(status = tepui_context_create(&options, &context)) &&
-            !(status = tepui_host_analyze(context, &cfg, &host, &analysis)) &&
-            !(status = tepui_analysis_get_range(context, analysis, SCALED, 0, 2, 0, &range)) &&
-            !(status = tepui_analysis_is_loop_uniform(context, analysis, 1, &is_uniform)))
-            status = tepui_analysis_get_bits_used(context, analysis, SCALED, 0, &bits);
-        CHECK(status == TEPUI_ERROR_OUT_OF_MEMORY || (!status && range.unsigned_max == 396 && !is_uniform && bits == 0xF0));
-        tepui_context_destroy(context);
-    }
-}
-
 const test host_tests[] = {
     TEST(a_loop_is_counted_exit_by_exit),
     TEST(a_value_is_read_as_an_integer_or_a_float),
@@ -308,6 +283,5 @@ const test host_tests[] = {
     TEST(invalidating_reuses_the_memory),
     TEST(an_inconsistent_driver_gets_a_status),
     TEST(wrong_arguments_spoil_nothing),
-    TEST(any_buffer_gives_the_answer_or_runs_out),
     {NULL, NULL},
 };

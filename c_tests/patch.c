@@ -1,6 +1,4 @@
 /* Patching, from words to words. */
-#include <stdlib.h>
-
 #include "test.h"
 
 static tepui_patch_options guards(uint32_t loop_bound)
@@ -153,26 +151,6 @@ static void structs_of_other_versions_are_taken(tepui_context *context)
     CHECK(memcmp(&out, &other, sizeof out) == 0);
 }
 
-static void every_buffer_size_gives_the_right_words_or_none(tepui_context *context)
-{
-    spirv out = {{0}, 0}, other = {{0}, 0};
-    tepui_patch_options options = guards(4);
-    options.fuel = 100;
-    OK(patch(context, &blur, &options, &other, NULL));
-    tepui_status status = TEPUI_ERROR_OUT_OF_MEMORY;
-    for (size_t size = 1; status == TEPUI_ERROR_OUT_OF_MEMORY; size += 48) {
-        tepui_context_options memory = {.size = sizeof memory, .buffer = malloc(size), .buffer_size = size};
-        tepui_context *small;
-        if (tepui_context_create(&memory, &small) == TEPUI_OK) {
-            status = patch(small, &blur, &options, &out, NULL);
-            CHECK(tepui_context_used_memory(small) == 0 && (status == TEPUI_OK || out.words[0] == 0));
-            tepui_context_destroy(small);
-        }
-        free(memory.buffer);
-    }
-    CHECK(status == TEPUI_OK && memcmp(&out, &other, sizeof out) == 0);
-}
-
 static void every_work_budget_gives_the_right_words_or_none(tepui_context *context)
 {
     spirv out = {{0}, 0}, other = {{0}, 0};
@@ -205,7 +183,6 @@ const test patch_tests[] = {
     TEST(what_cannot_be_guarded_is_refused_unless_allowed),
     TEST(wrong_arguments_get_a_status),
     TEST(structs_of_other_versions_are_taken),
-    TEST(every_buffer_size_gives_the_right_words_or_none),
     TEST(every_work_budget_gives_the_right_words_or_none),
     {0},
 };

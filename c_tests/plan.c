@@ -167,23 +167,6 @@ static void wrong_calls_on_plans_are_a_status(tepui_context *context)
     CHECK(tepui_plan_get_step(context, plan, 0, &step) == TEPUI_ERROR_HANDLE);
 }
 
-static void plans_need_memory(tepui_context *context)
-{
-    tepui_cfg cfg = graph(4, LIST(0, 3, 4, 6, 6), LIST(1, 2, 3, 2, 1, 3));
-    cfg.merge_blocks = LIST(3, NONE, NONE, NONE);
-    tepui_status status = TEPUI_ERROR_OUT_OF_MEMORY;
-    size_t limit = 0;
-    while (status == TEPUI_ERROR_OUT_OF_MEMORY) {
-        tepui_context_options options = {.size = sizeof options, .memory_limit = limit += 16};
-        tepui_plan_options flags = {.size = sizeof flags, .flags = TEPUI_PLAN_NO_SWITCHES};
-        tepui_plan plan;
-        OK(tepui_context_create(&options, &context));
-        status = tepui_plan_create(context, &cfg, &flags, &plan);
-        tepui_context_destroy(context);
-    }
-    CHECK(status == TEPUI_OK && limit > 1000);
-}
-
 const test plan_tests[] = {
     TEST(the_example_of_the_header_holds),
     TEST(merge_and_continue_blocks_are_obeyed),
@@ -192,6 +175,5 @@ const test plan_tests[] = {
     TEST(a_cycle_with_two_entries_takes_two_variables),
     TEST(a_break_out_of_two_loops_needs_repair),
     TEST(wrong_calls_on_plans_are_a_status),
-    TEST(plans_need_memory),
     {NULL, NULL},
 };

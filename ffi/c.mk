@@ -52,7 +52,7 @@ c-tests: tools build/analyze build/build
 	$(CC) $(C_FLAGS) -pthread c_tests/*.c -Lbuild -ltepui -Wl,-rpath,'$$ORIGIN' -o build/c-tests-shared
 	$(NM) -u build/c-tests-shared | grep -o 'tepui_[a-z0-9_]*' | sort | diff build/exports -
 	valgrind -q --error-exitcode=1 --leak-check=full build/c-tests-static
-	@! grep -n '^ *static [^(]*[;=]' c_tests/* | grep -v 'static const' || ! echo 'threads would share these'
+	@! grep -n '^ *static [^(]*[;=]' c_tests/*.[ch] | grep -v 'static const' || ! echo 'threads would share these'
 	build/c-tests-shared 8
 	build/analyze examples/blur.spv | diff examples/blur.txt -
 	build/build build/sum.spv && spirv-val --target-env vulkan1.1 build/sum.spv
