@@ -107,6 +107,7 @@ corpus-tests: tools corpus pocl cli lib
 
 include ffi/c.mk
 include c_tests/sweeps/sweeps.mk
+include fuzz/fuzz.mk
 include examples/llvm/llvm.mk
 include bench/bench.mk
 include examples/firmware/firmware.mk

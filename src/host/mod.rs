@@ -21,8 +21,8 @@ pub(crate) use function::HostFunction;
 pub use function::{Host, NextUse};
 pub use plan::{Plan, PlanComparison, PlanEdge, PlanStep};
 
-#[cfg(test)]
-pub(crate) mod abi {
+/// The header's constants, for the drivers in tests and in `fuzz/`.
+pub mod abi {
     pub use super::description::*;
     pub use super::operations::*;
 }

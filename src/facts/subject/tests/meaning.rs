@@ -1,5 +1,6 @@
 //! What the header says of each operation, written out apart from the way that the library spells it.
 
+use super::integers::of_integers;
 use crate::host::abi::*;
 use crate::op::{Format, Op, Scalar, evaluate};
 
@@ -16,64 +17,6 @@ pub fn meaning(value: &tepui_host_value, sources: &[(u32, u64)], any: u64) -> u6
         _ => of_integers(value, sources).map(|it| it as u64),
     };
     result.unwrap_or(any) & Scalar::int(value.bits as u8).mask()
-}
-
-fn of_integers(value: &tepui_host_value, sources: &[(u32, u64)]) -> Option<i64> {
-    let [a, b, c, d] = [0, 1, 2, 3].map(|at| sources.get(at).map_or(0, |it| it.1 as i64));
-    let [x, y, z] = [0, 1, 2].map(|at| sources.get(at).map_or(0, |it| Scalar::int(it.0 as u8).signed(it.1)));
-    let (bits, is_masked) = (i64::from(value.bits), value.flags & TEPUI_HOST_MASKED != 0);
-    let count = |count: i64| if is_masked { Some(count % bits) } else { (count < bits).then_some(count) };
-    let highest = |it: i64| 63 - i64::from(it.leading_zeros());
-    Some(match value.op {
-        TEPUI_OP_COPY | TEPUI_OP_UCONVERT => a,
-        TEPUI_OP_SCONVERT => x,
-        TEPUI_OP_SELECT => [c, b][usize::from(a != 0)],
-        TEPUI_OP_IADD => a + b,
-        TEPUI_OP_ISUB => a - b,
-        TEPUI_OP_IMUL => a * b,
-        TEPUI_OP_INEG => -a,
-        TEPUI_OP_SABS => x.abs(),
-        TEPUI_OP_SSIGN => x.signum(),
-        TEPUI_OP_UDIV..=TEPUI_OP_SMOD if b == 0 => {
-            (value.flags & TEPUI_HOST_ZERO_DIVISOR_GIVES_ZERO != 0).then_some(0)?
-        }
-        TEPUI_OP_UDIV => a / b,
-        TEPUI_OP_UMOD => a % b,
-        TEPUI_OP_SDIV..=TEPUI_OP_SMOD if (x, y) == (-1 << (bits - 1), -1) => return None,
-        TEPUI_OP_SDIV => x / y,
-        TEPUI_OP_SREM => x % y,
-        TEPUI_OP_SMOD => (x % y + y) % y,
-        TEPUI_OP_UMIN => a.min(b),
-        TEPUI_OP_UMAX => a.max(b),
-        TEPUI_OP_SMIN => x.min(y),
-        TEPUI_OP_SMAX => x.max(y),
-        TEPUI_OP_UCLAMP => (b <= c).then(|| a.clamp(b, c))?,
-        TEPUI_OP_SCLAMP => (y <= z).then(|| x.clamp(y, z))?,
-        TEPUI_OP_AND => a & b,
-        TEPUI_OP_OR => a | b,
-        TEPUI_OP_XOR => a ^ b,
-        TEPUI_OP_NOT => !a,
-        TEPUI_OP_SHL => a << count(b)?,
-        TEPUI_OP_USHR => a >> count(b)?,
-        TEPUI_OP_SSHR => x >> count(b)?,
-        TEPUI_OP_UBIT_EXTRACT | TEPUI_OP_SBIT_EXTRACT => {
-            let (b, c) = if is_masked { (b % bits, (c % bits).min(bits - b % bits)) } else { (b, c) };
-            let field = (b + c <= bits).then(|| a >> b & ((1 << c) - 1))?;
-            if value.op == TEPUI_OP_SBIT_EXTRACT && c != 0 { Scalar::int(c as u8).signed(field as u64) } else { field }
-        }
-        TEPUI_OP_BIT_INSERT => (c + d <= bits).then(|| a ^ (a ^ b << c) & ((1 << d) - 1) << c)?,
-        TEPUI_OP_BIT_REVERSE => a.reverse_bits() >> (64 - bits),
-        TEPUI_OP_BIT_COUNT => a.count_ones().into(),
-        TEPUI_OP_FIND_LSB => highest(a & -a),
-        TEPUI_OP_UFIND_MSB => highest(a),
-        TEPUI_OP_SFIND_MSB => highest(x.max(!x)),
-        TEPUI_OP_ALL => -i64::from(sources.iter().all(|it| it.1 != 0)),
-        TEPUI_OP_ANY => -i64::from(sources.iter().any(|it| it.1 != 0)),
-        op => {
-            let tests = [a == b, a != b, a < b, a <= b, a > b, a >= b, x < y, x <= y, x > y, x >= y];
-            -i64::from(tests[(op - TEPUI_OP_IEQ) as usize])
-        }
-    })
 }
 
 /// Rounding is left to the evaluator.

@@ -2,6 +2,7 @@
 
 mod driver;
 mod faults;
+mod integers;
 mod meaning;
 mod shapes;
 

@@ -1,0 +1,5 @@
+//! Reading, patching and writing, as firmware does.
+
+#![no_main]
+
+tepui_fuzz::spirv_target!(tepui_fuzz::modules::patch);
