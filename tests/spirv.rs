@@ -56,6 +56,9 @@ fn faults_have_a_cause_and_a_place() {
     assert_refused(&changed(add, 5 << 16 | 60_000), ErrorKind::Unsupported, add, "opcode 60000");
     assert_refused(&changed(add + 3, 4000), invalid, add, "id 4000 is used but never defined");
     assert_refused(&changed(multiply + 3, words[first(&words, CONSTANT) + 2]), invalid, multiply, "wrong type");
+    let integer =
+        offsets(&words).find(|&at| words[at] & 0xFFFF == CONSTANT && words[at + 1] == words[add + 1]).unwrap();
+    assert_refused(&changed(add + 1, words[integer + 2]), invalid, add, "result has the wrong type");
     assert_refused(&changed(add + 3, words[add + 2]), invalid, add, "does not dominate");
     assert_refused(&changed(multiply + 2, words[add + 2]), invalid, multiply, "defined twice");
 }

@@ -40,8 +40,7 @@ fn complete_function(module: &mut Module, draft: &mut Draft, scratch: Region) ->
     lay_out(globals, function, draft, scratch)?;
     pass_sources(globals, function, draft, scratch)?;
     function.demote_unmodelled(globals)?;
-    let signature = |callee| module.globals.function(callee).map(|id| module.functions[id].signature);
-    verify_function(&module.globals, &module.functions[draft.function], signature, scratch)
+    verify_function(module, &module.functions[draft.function])
 }
 
 /// The cursor may have put code, or a whole construct, before them.

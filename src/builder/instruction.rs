@@ -3,7 +3,7 @@
 use super::Builder;
 use super::draft::Position;
 use crate::error::{Error, Result, require};
-use crate::ir::{Directive, Function, GlobalFlags, List, LocationData, Node, Note, Type, Value, verify_types};
+use crate::ir::{Directive, Function, GlobalFlags, List, LocationData, Node, Type, Value, verify_types};
 use crate::mem::Vec;
 use crate::op::spv::{opcode, storage};
 use crate::op::{Grammar, Op, Slot, Slots};
@@ -71,7 +71,7 @@ impl Builder<'_> {
         match opcode {
             _ if is_declaration && grammar.has_type() && ty == Type::NONE => Err(needs_type(opcode)),
             _ if is_declaration => self.declare(opcode, ty, operands),
-            _ if Note::is_opcode(opcode) => self.add_note(opcode, operands).map(|()| Value::NONE),
+            _ if opcode::is_note(opcode) => self.add_note(opcode, operands).map(|()| Value::NONE),
             _ if Directive::section(opcode).is_some() => self.add_directive(opcode, operands).map(|()| Value::NONE),
             opcode::FUNCTION => self.add_function(ty, operands),
             opcode::LINE | opcode::NO_LINE => self.set_line(operands).map(|()| Value::NONE),
@@ -132,8 +132,7 @@ impl Builder<'_> {
         if let Some(operand) = function.operands(value).iter().find(is_unusable) {
             return Err(NO_RESULT.with(operand.0));
         }
-        let signature = |callee| globals.function(callee).map(|id| self.module.functions[id].signature);
-        verify_types(globals, function, &function[value], function.operands(value), &signature)
+        verify_types(&self.module, function, value).map_err(Error::invalid)
     }
 
     fn set_line(&mut self, operands: &[Value]) -> Result {

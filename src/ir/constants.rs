@@ -1,9 +1,9 @@
 //! Reading and making constants.
 
-use super::{GlobalFlags, Globals, Type, Value};
+use super::{Global, GlobalFlags, Globals, Type, Value};
 use crate::cause::Result;
 use crate::op::spv::opcode;
-use crate::op::{Kind, Shape};
+use crate::op::{Kind, Scalar, Shape};
 
 impl Globals<'_> {
     /// Whether `value` is a constant that specialization cannot change.
@@ -18,15 +18,21 @@ impl Globals<'_> {
     }
 
     /// The bits of a known scalar, zero-extended. `None` for any other operand.
-    #[inline]
+    #[inline(always)]
     pub fn bits(&self, value: Value) -> Option<u64> {
-        let global = self.get(value)?;
+        let global = self.get(value).filter(|global| global.flags.contains(GlobalFlags::KNOWN))?;
         let shape = global.shape.filter(|shape| shape.components == 1)?;
+        Some(match (global.opcode, shape.scalar.bits) {
+            (opcode::CONSTANT, 32) => self.word(self.pool[global.operands.start as usize]).into(),
+            _ => self.other_bits(global, shape.scalar),
+        })
+    }
+
+    #[inline(never)]
+    fn other_bits(&self, global: &Global, scalar: Scalar) -> u64 {
         match global.opcode {
-            opcode::CONSTANT => Some(self.literal_bits(self.list(global.operands)) & shape.scalar.mask()),
-            opcode::CONSTANT_TRUE => Some(1),
-            opcode::CONSTANT_FALSE | opcode::CONSTANT_NULL => Some(0),
-            _ => None,
+            opcode::CONSTANT => self.literal_bits(self.list(global.operands)) & scalar.mask(),
+            opcode => (opcode == opcode::CONSTANT_TRUE).into(),
         }
     }
 

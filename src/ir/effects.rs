@@ -17,7 +17,7 @@ impl Globals<'_> {
     /// The flags `REMOVABLE`, `MATH` and `HINT` of an instruction that the verifier accepts.
     ///
     /// `pointer_type` gives the type of the first operand.
-    #[inline]
+    #[inline(always)]
     pub fn effects(&self, op: Op, operands: &[Value], pointer_type: impl FnOnce() -> Value) -> Flags {
         let is_removable = match op {
             Op::Opaque => return self.opaque_effects(operands),
@@ -32,6 +32,7 @@ impl Globals<'_> {
         if is_removable { Flags::REMOVABLE } else { Flags::empty() }
     }
 
+    #[inline(never)]
     fn opaque_effects(&self, operands: &[Value]) -> Flags {
         const MATH: Flags = Flags::MATH.union(Flags::REMOVABLE);
         match (operands[0].payload() as u16, operands) {

@@ -3,6 +3,7 @@
 use core::ops::{Index, IndexMut};
 
 use super::{Globals, List, Location, Note, Type, Value};
+use crate::cause::Result;
 use crate::graph::{Block, Cfg};
 use crate::mem::{Handle, Region, Table, Vec, handle};
 use crate::op::Op;
@@ -224,6 +225,14 @@ impl<'a> Function<'a> {
 
     pub fn has_body(&self) -> bool {
         !self.layout.is_empty()
+    }
+
+    /// Adds an instruction after `last`, or as the first of its block. The caller records the block's last one.
+    #[inline(always)]
+    pub fn add_after(&mut self, last: Value, node: Node) -> Result<Value> {
+        let value = self.nodes.add(Node { previous: last, ..node })?;
+        *self.nodes.get_mut(last).map_or_else(|| &mut self.blocks[node.block].first, |last| &mut last.next) = value;
+        Ok(value)
     }
 
     #[inline(always)]

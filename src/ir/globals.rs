@@ -172,6 +172,7 @@ impl<'a> Globals<'a> {
         Value::small(word).map_or_else(|| self.wide_literal(word), Ok)
     }
 
+    #[inline(never)]
     fn wide_literal(&mut self, word: u32) -> Result<Value> {
         self.wide_literals.push(word)?;
         Value::wide(self.wide_literals.len() - 1)
@@ -193,12 +194,17 @@ impl<'a> Globals<'a> {
     }
 
     /// The string that `words` start with, as SPIR-V packs it, and how many of them it takes.
-    #[inline]
+    #[inline(always)]
     pub fn add_packed_string(&mut self, words: &[u32]) -> Result<(Value, usize)> {
-        let has_zero = |word: &u32| word.wrapping_sub(0x0101_0101) & !word & 0x8080_8080 != 0;
-        let last = words.iter().position(has_zero).ok_or(Cause::UnterminatedString)?;
-        let bytes = words.iter().flat_map(|word| word.to_le_bytes());
-        Ok((self.add_string(bytes.take_while(|&byte| byte != 0))?, last + 1))
+        let string = Value::string(self.strings.len())?;
+        for (index, word) in words.iter().enumerate() {
+            self.strings.extend_from_slice(&word.to_le_bytes())?;
+            let has_zero = word.wrapping_sub(0x0101_0101) & !word & 0x8080_8080 != 0;
+            if has_zero {
+                return Ok((string, index + 1));
+            }
+        }
+        Err(Cause::UnterminatedString)
     }
 
     /// A string operand as SPIR-V packs it.

@@ -10,22 +10,6 @@ handle! {
     pub(crate) struct Note
 }
 
-impl Note {
-    pub fn is_opcode(opcode: u16) -> bool {
-        use opcode::*;
-        matches!(
-            opcode,
-            NAME | MEMBER_NAME
-                | DECORATE
-                | MEMBER_DECORATE
-                | DECORATE_ID
-                | MEMBER_DECORATE_ID
-                | DECORATE_STRING
-                | MEMBER_DECORATE_STRING
-        )
-    }
-}
-
 #[derive(Clone, Copy)]
 pub(crate) struct NoteData {
     /// `OpName`, `OpDecorate` or one of their like.
@@ -68,10 +52,10 @@ impl Flags {
 
 impl Globals<'_> {
     /// The list `next` with one more note.
-    #[inline]
+    #[inline(always)]
     pub fn add_note(&mut self, next: Note, opcode: u16, operands: List) -> Result<Note> {
         if let opcode::DECORATE | opcode::MEMBER_DECORATE = opcode {
-            match self.word(self.list(operands)[usize::from(opcode == opcode::MEMBER_DECORATE)]) {
+            match self.word(self.pool[operands.start as usize + usize::from(opcode == opcode::MEMBER_DECORATE)]) {
                 decoration::VOLATILE => self.traits.has_volatile = true,
                 decoration::FP_ROUNDING_MODE | decoration::SATURATED_CONVERSION => {
                     self.traits.has_unmodelled_arithmetic = true;

@@ -1,41 +1,48 @@
 //! Questions about types.
 
-use super::{GlobalFlags, Globals, Type, Value};
+use super::{Global, GlobalFlags, Globals, Type, Value};
 use crate::cause::Result;
 use crate::op::spv::{opcode, storage};
 use crate::op::{Grammar, InstructionSet, Kind, Scalar, Shape};
 
 impl Globals<'_> {
     /// Works out the shape and the flags of a global whose operands the verifier accepts.
+    #[inline(never)]
     pub fn describe(&mut self, value: Value) {
         let global = self[value];
-        let (shape, flags) = if global.ty != Type::NONE {
-            let is_known = matches!(global.opcode, opcode::CONSTANT_TRUE..=opcode::CONSTANT | opcode::CONSTANT_NULL)
-                || global.opcode == opcode::CONSTANT_COMPOSITE
-                    && self.operands(value).iter().all(|&part| self.is_known(part) || self.is_undef(part));
-            (self.shape(global.ty), if is_known { GlobalFlags::KNOWN } else { GlobalFlags::empty() })
-        } else if Grammar::of(global.opcode).is_ok_and(Grammar::is_type) {
-            let (shape, flags) = self.describe_type(value);
+        self.describe_as(value, global, Grammar::of(global.opcode).is_ok_and(Grammar::is_type));
+    }
+
+    /// The same, with a copy of the global at hand.
+    #[inline(always)]
+    pub fn describe_as(&mut self, value: Value, global: Global, is_type: bool) {
+        let (shape, flags) = if is_type {
+            let (shape, flags) = self.describe_type(global.opcode, self.list(global.operands));
             self.traits.has_unmodelled_arithmetic |= flags.contains(GlobalFlags::EXOTIC);
             self.traits.has_samplers |= global.opcode == opcode::TYPE_SAMPLER;
             (shape, flags | GlobalFlags::TYPE)
+        } else if global.opcode == opcode::EXT_INST_IMPORT {
+            return self.describe_import(value);
         } else {
-            if global.opcode == opcode::EXT_INST_IMPORT {
-                self[value].set = InstructionSet::named(self.string(self.operands(value)[0]));
-                if self[value].set
-                    == Some(if self.traits.is_kernel { InstructionSet::OpenCl } else { InstructionSet::Glsl })
-                {
-                    self.traits.math_set.get_or_insert(value);
-                }
-            }
-            return;
+            let is_known = matches!(global.opcode, opcode::CONSTANT_TRUE..=opcode::CONSTANT | opcode::CONSTANT_NULL)
+                || global.opcode == opcode::CONSTANT_COMPOSITE
+                    && self.list(global.operands).iter().all(|&part| self.is_known(part) || self.is_undef(part));
+            (self.shape(global.ty), if is_known { GlobalFlags::KNOWN } else { GlobalFlags::empty() })
         };
-        self[value].shape = shape;
-        self[value].flags |= flags;
+        let described = &mut self[value];
+        (described.shape, described.flags) = (shape, global.flags | flags);
     }
 
-    fn describe_type(&self, ty: Type) -> (Option<Shape>, GlobalFlags) {
-        let (traits, operands) = (&self.traits, self.operands(ty));
+    fn describe_import(&mut self, value: Value) {
+        self[value].set = InstructionSet::named(self.string(self.operands(value)[0]));
+        if self[value].set == Some(if self.traits.is_kernel { InstructionSet::OpenCl } else { InstructionSet::Glsl }) {
+            self.traits.math_set.get_or_insert(value);
+        }
+    }
+
+    #[inline(always)]
+    fn describe_type(&self, opcode: u16, operands: &[Value]) -> (Option<Shape>, GlobalFlags) {
+        let traits = &self.traits;
         let exotic = (None, GlobalFlags::EXOTIC);
         let scalar = |scalar, has_arithmetic: bool| {
             let flags =
@@ -46,7 +53,7 @@ impl Globals<'_> {
             let flags = parts.iter().fold(GlobalFlags::empty(), |flags, &part| flags | self[part].flags);
             flags & (GlobalFlags::UNMERGEABLE | GlobalFlags::STORAGE_ONLY)
         };
-        match self[ty].opcode {
+        match opcode {
             opcode::TYPE_BOOL => scalar(Scalar::BOOL, true),
             opcode::TYPE_INT => match self.word(operands[0]) {
                 8 => scalar(Scalar::int(8), traits.has_int8),
@@ -85,7 +92,7 @@ impl Globals<'_> {
     }
 
     /// Whether values can have this type.
-    #[inline]
+    #[inline(always)]
     pub fn is_value_type(&self, ty: Type) -> bool {
         self.has(ty, GlobalFlags::TYPE) && !matches!(self[ty].opcode, opcode::TYPE_VOID | opcode::TYPE_FUNCTION)
     }
@@ -104,8 +111,15 @@ impl Globals<'_> {
     /// `None` for an untyped pointer, and for what is no pointer.
     #[inline]
     pub fn pointee(&self, ty: Type) -> Option<Type> {
-        let global = self.get(ty)?;
-        (global.opcode == opcode::TYPE_POINTER).then(|| self.pool[global.operands.start as usize + 1])
+        self.pointer(ty).map(|(_, pointee)| pointee)
+    }
+
+    /// The storage class, as a literal, and the pointee.
+    #[inline(always)]
+    pub fn pointer(&self, ty: Type) -> Option<(Value, Type)> {
+        let start = self.get(ty).filter(|global| global.opcode == opcode::TYPE_POINTER)?.operands.start as usize;
+        let pointee = self.pool[start + 1];
+        Some((self.pool[start], pointee))
     }
 
     #[inline]
@@ -114,10 +128,11 @@ impl Globals<'_> {
     }
 
     /// The type of a composite's part. The index matters only for a struct, where it must be in range.
-    #[inline]
+    #[inline(always)]
     pub fn member(&self, ty: Type, index: u64) -> Option<Type> {
-        match self.opcode(ty) {
-            opcode::TYPE_STRUCT => self.operands(ty).get(usize::try_from(index).ok()?).copied(),
+        let &Global { opcode, operands, .. } = self.get(ty)?;
+        let place = match opcode {
+            opcode::TYPE_STRUCT => (index < operands.len.into()).then_some(index as usize)?,
             opcode::TYPE_VECTOR
             | opcode::TYPE_MATRIX
             | opcode::TYPE_ARRAY
@@ -125,18 +140,21 @@ impl Globals<'_> {
             | opcode::TYPE_COOPERATIVE_MATRIX
             | opcode::TYPE_COOPERATIVE_MATRIX_NV
             | opcode::TYPE_NODE_PAYLOAD_ARRAY
-            | opcode::TYPE_VECTOR_ID => Some(self.operands(ty)[0]),
-            _ => None,
-        }
+            | opcode::TYPE_VECTOR_ID => 0,
+            _ => return None,
+        };
+        Some(self.pool[operands.start as usize + place])
     }
 
     /// How many parts a composite has, where that is known before specialization.
-    #[inline]
+    #[inline(always)]
     pub fn length(&self, ty: Type) -> Option<u64> {
-        match self.opcode(ty) {
-            opcode::TYPE_STRUCT => Some(self[ty].operands.len.into()),
-            opcode::TYPE_VECTOR | opcode::TYPE_MATRIX => Some(self.word(self.operands(ty)[1]).into()),
-            opcode::TYPE_ARRAY => self.bits(self.operands(ty)[1]),
+        let &Global { opcode, operands, .. } = self.get(ty)?;
+        let count = || self.pool[operands.start as usize + 1];
+        match opcode {
+            opcode::TYPE_STRUCT => Some(operands.len.into()),
+            opcode::TYPE_VECTOR | opcode::TYPE_MATRIX => Some(self.word(count()).into()),
+            opcode::TYPE_ARRAY => self.bits(count()),
             _ => None,
         }
     }

@@ -385,10 +385,12 @@ impl<'a, T> Vec<'a, T> {
 
     #[inline(always)]
     pub fn push(&mut self, item: T) -> Result {
+        // The compiler cannot tell that writing an item leaves the fields alone, so they are read first.
+        let len = self.len;
         self.reserve(1)?;
         // SAFETY: there is room for one more.
-        unsafe { self.data.add(self.len).write(item) };
-        self.len += 1;
+        unsafe { self.data.add(len).write(item) };
+        self.len = len + 1;
         Ok(())
     }
 
@@ -419,15 +421,16 @@ impl<T: Copy> Vec<'_, T> {
     #[inline]
     pub fn resize(&mut self, len: usize, item: T) -> Result {
         self.reserve(len.saturating_sub(self.len))?;
+        let data = self.data;
         for index in self.len..len {
             // SAFETY: there is room for `len` items.
-            unsafe { self.data.add(index).write(item) };
+            unsafe { data.add(index).write(item) };
         }
         self.len = len;
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn extend_from_slice(&mut self, items: &[T]) -> Result {
         self.extend_mapped(items, |item| item)
     }
@@ -435,12 +438,14 @@ impl<T: Copy> Vec<'_, T> {
     /// Appends `map` of each item.
     #[inline(always)]
     pub fn extend_mapped<U: Copy>(&mut self, items: &[U], mut map: impl FnMut(U) -> T) -> Result {
+        let len = self.len;
         self.reserve(items.len())?;
+        let data = self.data;
         for (index, &item) in items.iter().enumerate() {
             // SAFETY: there is room for all of `items`.
-            unsafe { self.data.add(self.len + index).write(map(item)) };
+            unsafe { data.add(len + index).write(map(item)) };
         }
-        self.len += items.len();
+        self.len = len + items.len();
         Ok(())
     }
 }

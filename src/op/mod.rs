@@ -11,6 +11,6 @@ mod table;
 pub(crate) use eval::evaluate_rounding;
 pub(crate) use eval::{Outcomes, evaluate, evaluate_pair, evaluate_portably};
 pub(crate) use float::{FloatUnit, Format, Rounding};
-pub(crate) use grammar::{Enumeration, Grammar, InstructionSet, Slot, Slots};
+pub(crate) use grammar::{Enumeration, Grammar, InstructionSet, Plain, Slot, Slots};
 pub(crate) use shape::{Kind, Scalar, Shape};
 pub(crate) use table::{Op, Signature};

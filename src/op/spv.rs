@@ -137,6 +137,13 @@ pub(crate) mod opcode {
         matches!(opcode, 227..=242 | 318 | 319 | 5614 | 5615 | 6035)
     }
 
+    /// Whether it names or decorates its first operand.
+    #[inline(always)]
+    pub const fn is_note(opcode: u16) -> bool {
+        matches!(opcode, NAME | MEMBER_NAME | DECORATE | MEMBER_DECORATE)
+            || matches!(opcode, DECORATE_ID | MEMBER_DECORATE_ID | DECORATE_STRING | MEMBER_DECORATE_STRING)
+    }
+
     pub fn is_extended(opcode: u16) -> bool {
         matches!(opcode, EXT_INST | EXT_INST_WITH_FORWARD_REFS)
     }

@@ -313,6 +313,15 @@ impl Op {
         (self as u8) < Op::Variable as u8
     }
 
+    /// Whether SPIR-V gives it a result, and no literal.
+    #[inline(always)]
+    pub fn has_only_ids(self) -> bool {
+        use Op::*;
+        self.is_arithmetic()
+            || matches!(self, Copy | Construct | ExtractDynamic | InsertDynamic)
+            || (Access as u8..=Call as u8).contains(&(self as u8))
+    }
+
     /// Whether its two operands may change places. Floats are left out, since the order may choose a NaN's bits.
     #[inline]
     pub fn commutes(self) -> bool {

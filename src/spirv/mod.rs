@@ -1,6 +1,9 @@
 //! Reading and writing SPIR-V, versions 1.0 to 1.6.
 
+mod ids;
+mod operands;
 mod read;
+mod read_edges;
 mod read_function;
 mod scan;
 mod write;

@@ -1,17 +1,21 @@
 //! Reads SPIR-V: everything outside the functions, and then the functions that are wanted.
 
-use super::scan::{Id, Outline, Scope, scan};
+use super::ids::Stamp;
+use super::read_function::Body;
+use super::scan::{Outline, scan};
 use super::{HEADER_WORDS, MAGIC, TOO_FEW};
+use crate::cause::Cause;
 use crate::error::{Error, Place, Result, require};
 use crate::ir::{
-    Directive, Entry, Flags, Function, FunctionId, Global, GlobalFlags, List, Location, LocationData, Module, Note,
-    Type, Value, verify_directive, verify_global,
+    Directive, Entry, Flags, FunctionId, Global, GlobalFlags, List, Location, LocationData, Module, Type, Value,
+    check_global, verify_directive,
 };
 use crate::mem::{Arena, BitSet, Handle, Stack, Vec};
+use crate::op::Grammar;
 use crate::op::spv::opcode;
-use crate::op::{Grammar, Slot, Slots};
 
 const NOTES_PER_WORD: usize = 16;
+const NO_POINTER: &str = "a forward pointer is declared as something else";
 
 impl<'a> Module<'a> {
     /// Reads a SPIR-V module of either byte order, and checks it. The module does not borrow `words`.
@@ -25,15 +29,18 @@ impl<'a> Module<'a> {
         }
         let words = if swapped.is_empty() { words } else { &swapped };
         let outline = scan(words, arena.scratch())?;
+        let functions = outline.functions.len();
         let mut reader = Reader {
             module: Module::new(arena, words[1], words[2]),
             words,
-            wanted: BitSet::new(arena.scratch(), outline.functions.len())?,
-            unread: Stack::new(arena.scratch(), outline.functions.len())?,
-            operands: Vec::with_capacity(arena.scratch(), 32)?,
+            wanted: Wanted {
+                all: BitSet::new(arena.scratch(), functions)?,
+                unread: Stack::new(arena.scratch(), functions)?,
+            },
             outline,
-            scope: Scope::GLOBAL,
+            stamp: Stamp::GLOBAL,
             location: Location::NONE,
+            body: Body::new(arena),
         };
         reader.make_tables()?;
         reader.read_globals()?;
@@ -46,56 +53,82 @@ pub(super) struct Reader<'a, 'w> {
     pub module: Module<'a>,
     pub words: &'w [u32],
     pub outline: Outline<'a>,
-    wanted: BitSet<'a, FunctionId>,
-    unread: Stack<'a, FunctionId>,
-    /// Those of the instruction at hand.
-    pub operands: Vec<'a, Value>,
-    /// The local values that may be used here.
-    pub scope: Scope,
+    pub wanted: Wanted<'a>,
+    /// That of the block at hand.
+    pub stamp: Stamp,
     pub location: Location,
+    pub body: Body<'a>,
+}
+
+/// The functions that the module needs, as far as is known yet.
+pub(super) struct Wanted<'a> {
+    all: BitSet<'a, FunctionId>,
+    unread: Stack<'a, FunctionId>,
+}
+
+impl Wanted<'_> {
+    pub fn add(&mut self, id: FunctionId) -> Result<(), Cause> {
+        if self.all.insert(id) { self.unread.push(id) } else { Ok(()) }
+    }
 }
 
 impl Reader<'_, '_> {
     /// Every global gets its place before any is read, since ids may be used before they are declared.
     fn make_tables(&mut self) -> Result {
-        let (outline, module) = (&self.outline, &mut self.module);
+        let (Outline { counts, functions, .. }, module) = (&self.outline, &mut self.module);
         // Passes add a few constants.
-        let spare = 8 + outline.globals / 8;
-        module.directives.reserve_exact(outline.directives)?;
-        module.functions.reserve_exact(outline.functions.len())?;
-        module.globals.reserve(outline.globals + spare, outline.string_bytes)?;
-        module.globals.pool.reserve_exact(outline.operands + 3 * outline.lines + 2 * spare)?;
-        module.globals.notes.reserve_exact(outline.notes)?;
-        module.globals.locations.reserve_exact(outline.lines)?;
+        let spare = 8 + counts.globals / 8;
+        module.directives.reserve_exact(counts.directives)?;
+        module.functions.reserve_exact(functions.len())?;
+        module.globals.reserve(counts.globals + spare, 4 * counts.string_words)?;
+        module.globals.pool.reserve_exact(counts.operands + 3 * counts.lines + 2 * spare)?;
+        module.globals.notes.reserve_exact(counts.notes)?;
+        module.globals.locations.reserve_exact(counts.lines)?;
         let blank = Global::new(opcode::NOP, Type::NONE, List::EMPTY);
-        for extent in outline.functions.iter() {
+        for extent in functions.iter() {
             module.globals.resize(extent.global as usize, blank)?;
             module.add_function(Type::NONE, Type::NONE)?;
         }
-        Ok(module.globals.resize(outline.globals, blank)?)
+        Ok(module.globals.resize(counts.globals, blank)?)
     }
 
+    #[inline(never)]
     fn read_globals(&mut self) -> Result {
-        let (mut at, mut passed) = (HEADER_WORDS, 0);
-        let mut directive_offsets = Vec::with_capacity(self.module.arena.scratch(), self.outline.directives)?;
-        while let Some(&first) = self.words.get(at) {
-            let (instruction, place) = (&self.words[at..at + (first >> 16) as usize], Place::Word(at as u32));
-            if first as u16 == opcode::FUNCTION {
-                self.read_function_head(FunctionId::new(passed), instruction).map_err(|error| error.at(place))?;
-                at = self.outline.functions[passed].end as usize;
-                passed += 1;
-                continue;
+        let (mut rest, mut passed) = (&self.words[HEADER_WORDS..], 0);
+        let mut directive_offsets = Vec::with_capacity(self.module.arena.scratch(), self.outline.counts.directives)?;
+        while let [first, ..] = *rest {
+            let (instruction, words);
+            ((instruction, rest), words) = (rest.split_at((first >> 16) as usize), self.words);
+            let at = move || (words.len() - rest.len() - instruction.len()) as u32;
+            let place = move |error: Error| error.at(Place::Word(at()));
+            // The commonest have arms of their own only so that the compiler can specialize what they call.
+            match first as u16 {
+                opcode::NAME => self.read_note(opcode::NAME, instruction),
+                opcode::MEMBER_NAME => self.read_note(opcode::MEMBER_NAME, instruction),
+                opcode::DECORATE => self.read_note(opcode::DECORATE, instruction),
+                opcode::MEMBER_DECORATE => self.read_note(opcode::MEMBER_DECORATE, instruction),
+                opcode::TYPE_POINTER => self.read_declaration(opcode::TYPE_POINTER, instruction, false),
+                opcode::CONSTANT => self.read_declaration(opcode::CONSTANT, instruction, false),
+                opcode::CONSTANT_COMPOSITE => self.read_declaration(opcode::CONSTANT_COMPOSITE, instruction, false),
+                opcode::VARIABLE => self.read_declaration(opcode::VARIABLE, instruction, false),
+                opcode::FUNCTION => {
+                    rest = &words[self.outline.functions[passed].end as usize..];
+                    passed += 1;
+                    self.read_function_head(FunctionId::new(passed - 1), instruction)
+                }
+                opcode => self
+                    .read_global(opcode, instruction, passed > 0)
+                    .and_then(|()| Ok(directive_offsets.resize(self.module.directives.len(), at())?)),
             }
-            self.read_global(instruction, passed > 0).map_err(|error| error.at(place))?;
-            directive_offsets.resize(self.module.directives.len(), place)?;
-            at += instruction.len();
+            .map_err(place)?;
         }
-        for (&directive, &place) in self.module.directives.iter().zip(directive_offsets.iter()) {
-            verify_directive(&self.module.globals, directive).map_err(|error| error.at(place))?;
+        for (&directive, &at) in self.module.directives.iter().zip(directive_offsets.iter()) {
+            verify_directive(&self.module.globals, directive).map_err(|error| error.at(Place::Word(at)))?;
         }
-        self.module.verify_complete().map_err(|error| error.at(Place::Word(at as u32)))
+        self.module.verify_complete().map_err(|error| error.at(Place::Word(self.words.len() as u32)))
     }
 
+    #[inline(never)]
     fn read_function_head(&mut self, id: FunctionId, instruction: &[u32]) -> Result {
         let &[_, result, _, control, signature] = instruction else {
             return Err(Error::invalid("OpFunction has the wrong number of operands"));
@@ -110,84 +143,82 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    #[inline]
-    fn read_global(&mut self, instruction: &[u32], is_trailing: bool) -> Result {
-        let opcode = instruction[0] as u16;
-        let grammar = Grammar::of(opcode)?;
-        if grammar.has_result() {
-            return self.read_declaration(opcode, grammar, instruction, is_trailing);
-        }
+    #[inline(never)]
+    fn read_global(&mut self, opcode: u16, instruction: &[u32], is_trailing: bool) -> Result {
         match opcode {
-            opcode::NOP => return Ok(()),
-            opcode::LINE | opcode::NO_LINE => return self.read_line(instruction),
-            _ if Note::is_opcode(opcode) => return self.read_note(opcode, grammar, instruction),
-            opcode::GROUP_DECORATE | opcode::GROUP_MEMBER_DECORATE => return self.read_group(opcode, instruction),
-            _ => {}
-        }
-        self.decode(grammar.slots(), &instruction[1..])?;
-        match opcode {
-            opcode::TYPE_FORWARD_POINTER => {
-                let (globals, pointer) = (&mut self.module.globals, self.operands[0]);
-                let may_be_pointer = globals.opcode(pointer) == opcode::NOP || globals.is_pointer(pointer);
-                require(may_be_pointer, "a forward pointer is declared as something else")?;
-                globals[pointer].flags |= GlobalFlags::FORWARD;
-                Ok(())
-            }
-            _ if Directive::section(opcode).is_some() => {
-                let operands = List::new(&mut self.module.globals.pool, &self.operands)?;
-                self.module.add_directive(Directive { opcode, operands })
-            }
-            _ => Err(Error::invalid("opcode {} cannot stand outside a function").with(opcode.into())),
+            _ if Grammar::of(opcode)?.has_result() => self.read_declaration(opcode, instruction, is_trailing),
+            _ if opcode::is_note(opcode) => self.read_note(opcode, instruction),
+            opcode::NOP => Ok(()),
+            opcode::LINE | opcode::NO_LINE => self.read_line(instruction),
+            opcode::GROUP_DECORATE | opcode::GROUP_MEMBER_DECORATE => self.read_group(opcode, instruction),
+            _ => self.read_directive(opcode, instruction),
         }
     }
 
-    fn read_declaration(&mut self, opcode: u16, grammar: Grammar, instruction: &[u32], is_trailing: bool) -> Result {
-        let ty = if grammar.has_type() { self.value(instruction[1])? } else { Type::NONE };
-        let (head, rest) = instruction.split_at(2 + usize::from(grammar.has_type()));
-        let value = self.outline.ids[head[head.len() - 1] as usize].value;
-        self.decode(grammar.slots(), rest)?;
-        let globals = &mut self.module.globals;
-        if opcode == opcode::DECORATION_GROUP {
-            globals[value].opcode = opcode;
-            return require(globals[value].flags.is_empty(), "a forward pointer is declared as something else");
-        }
-        let operands = List::new(&mut globals.pool, &self.operands)?;
+    #[inline(always)]
+    fn read_declaration(&mut self, opcode: u16, instruction: &[u32], is_trailing: bool) -> Result {
+        let grammar = Grammar::of(opcode)?;
+        let (ty, result, words) = match *instruction {
+            [_, ty, result, ref words @ ..] if grammar.has_type() => (self.value(ty)?, result, words),
+            [_, result, ref words @ ..] => (Type::NONE, result, words),
+            _ => return Err(TOO_FEW),
+        };
+        let operands = self.decode(opcode, words)?;
+        let (globals, value) = (&mut self.module.globals, self.outline.ids.result(result).value);
         let global = &mut globals[value];
-        (global.opcode, global.ty, global.operands, global.location) = (opcode, ty, operands, self.location);
+        global.opcode = opcode;
+        if opcode == opcode::DECORATION_GROUP {
+            return require(global.flags.is_empty(), NO_POINTER);
+        }
+        (global.ty, global.operands, global.location) = (ty, operands, self.location);
         global.flags |= GlobalFlags::PINNED;
-        global.flags.set(GlobalFlags::TRAILING, is_trailing && opcode::is_extended(opcode));
-        verify_global(globals, value)?;
-        globals.describe(value);
+        if is_trailing && opcode::is_extended(opcode) {
+            global.flags |= GlobalFlags::TRAILING;
+        }
+        let global = *global;
+        check_global(globals, value, global, grammar)?;
+        globals.describe_as(value, global, grammar.is_type());
         Ok(())
     }
 
-    #[inline]
-    fn read_note(&mut self, opcode: u16, grammar: Grammar, instruction: &[u32]) -> Result {
-        let target = *instruction.get(1).ok_or(TOO_FEW)?;
-        let mut slots = grammar.slots();
-        slots.expect()?;
-        self.decode(slots, &instruction[2..])?;
-        self.annotate(target, opcode)
-    }
-
-    /// Gives `target` the note that is in `operands`.
-    #[inline]
-    fn annotate(&mut self, target: u32, opcode: u16) -> Result {
-        let id = self.id(target)?;
+    /// Also reads a forward pointer.
+    #[inline(never)]
+    fn read_directive(&mut self, opcode: u16, instruction: &[u32]) -> Result {
+        let start = self.module.globals.pool.len();
+        self.decode_stepwise(opcode, &instruction[1..])?;
         let globals = &mut self.module.globals;
-        let is_global = matches!(id.scope(), Scope::GLOBAL | Scope::FUNCTION);
-        if !is_global
-            && opcode == opcode::DECORATE
-            && let Some(flag) = Flags::of_decoration(globals.word(self.operands[0]))
-        {
-            self.outline.ids[target as usize].add_flags(flag);
+        if opcode == opcode::TYPE_FORWARD_POINTER {
+            let pointer = globals.pool[start];
+            require(globals.opcode(pointer) == opcode::NOP || globals.is_pointer(pointer), NO_POINTER)?;
+            globals[pointer].flags |= GlobalFlags::FORWARD;
             return Ok(());
         }
-        let operands = List::new(&mut globals.pool, &self.operands)?;
-        if is_global {
+        Directive::section(opcode)
+            .ok_or(Error::invalid("opcode {} cannot stand outside a function").with(opcode.into()))?;
+        let operands = List::since(&globals.pool, start)?;
+        self.module.add_directive(Directive { opcode, operands })
+    }
+
+    #[inline(always)]
+    fn read_note(&mut self, opcode: u16, instruction: &[u32]) -> Result {
+        let [_, target, ref words @ ..] = *instruction else { return Err(TOO_FEW) };
+        let operands = self.decode(opcode, words)?;
+        self.annotate(target, opcode, operands)
+    }
+
+    /// Gives `target` a note, whose operands end the pool.
+    #[inline(always)]
+    fn annotate(&mut self, target: u32, opcode: u16, operands: List) -> Result {
+        let (id, globals) = (self.outline.ids.get(target)?, &mut self.module.globals);
+        if id.value.is_global() {
             globals[id.value].notes = globals.add_note(globals[id.value].notes, opcode, operands)?;
+        } else if opcode == opcode::DECORATE
+            && let Some(flag) = Flags::of_decoration(globals.word(globals.pool[operands.start as usize]))
+        {
+            id.add_flags(flag);
+            globals.pool.truncate(operands.start as usize);
         } else {
-            self.outline.ids[target as usize].notes = globals.add_note(id.notes, opcode, operands)?;
+            id.notes = globals.add_note(id.notes, opcode, operands)?;
         }
         Ok(())
     }
@@ -205,12 +236,13 @@ impl Reader<'_, '_> {
 
     /// Copies the decorations of a group.
     fn apply_group(&mut self, group: Value, target: u32, member: Option<u32>) -> Result {
-        let is_group = self.module.globals.opcode(self.id(target)?.value) == opcode::DECORATION_GROUP;
+        let is_group = self.module.globals.opcode(self.outline.ids.get(target)?.value) == opcode::DECORATION_GROUP;
         require(!is_group, "a decoration group is applied to a group")?;
         let mut next = self.module.globals[group].notes;
         while let Some(&note) = self.module.globals.notes.get(next) {
+            let globals = &mut self.module.globals;
             next = note.next;
-            if self.module.globals.notes.len() / NOTES_PER_WORD > self.words.len() {
+            if globals.notes.len() / NOTES_PER_WORD > self.words.len() {
                 return Err(Error::limit("decoration groups make over {} decorations for each word")
                     .with(NOTES_PER_WORD as u32));
             }
@@ -221,20 +253,32 @@ impl Reader<'_, '_> {
                 (opcode::DECORATE_STRING, _) => opcode::MEMBER_DECORATE_STRING,
                 _ => continue,
             };
-            self.operands.clear();
-            self.operands.extend(member.map(|member| self.module.globals.literal(member)).transpose()?)?;
-            self.operands.extend_from_slice(self.module.globals.list(note.operands))?;
-            self.annotate(target, opcode)?;
+            let start = globals.pool.len();
+            if let Some(member) = member {
+                globals.literal(member).and_then(|member| globals.pool.push(member))?;
+            }
+            note.operands.range().try_for_each(|at| globals.pool.push(globals.pool[at]))?;
+            let operands = List::since(&globals.pool, start)?;
+            self.annotate(target, opcode, operands)?;
         }
         Ok(())
     }
 
     pub fn read_line(&mut self, instruction: &[u32]) -> Result {
-        let outer = core::mem::replace(&mut self.scope, Scope::GLOBAL);
-        self.decode(Grammar::of(instruction[0] as u16)?.slots(), &instruction[1..])?;
-        self.scope = outer;
-        let line = List::new(&mut self.module.globals.pool, &self.operands)?;
+        let line = self.decode_location(None, instruction[0] as u16, &instruction[1..])?;
         self.move_to(LocationData { line, ..self.current_location() })
+    }
+
+    /// A location outlives the values of its function, so it may name only globals.
+    pub fn decode_location(&mut self, ty: Option<u32>, opcode: u16, words: &[u32]) -> Result<List> {
+        let (start, outer) = (self.module.globals.pool.len(), core::mem::replace(&mut self.stamp, Stamp::GLOBAL));
+        if let Some(ty) = ty {
+            let ty = self.value(ty)?;
+            self.module.globals.pool.push(ty)?;
+        }
+        self.decode_stepwise(opcode, words)?;
+        self.stamp = outer;
+        Ok(List::since(&self.module.globals.pool, start)?)
     }
 
     pub fn current_location(&self) -> LocationData {
@@ -247,79 +291,15 @@ impl Reader<'_, '_> {
     }
 
     fn read_functions(&mut self, entry: Entry) -> Result {
-        let is_partial = self.module.select_entry(entry)?;
-        let Self { module, wanted, unread, .. } = self;
-        let mut want = |id| if wanted.insert(id) { unread.push(id) } else { Ok(()) };
-        if is_partial {
-            module.each_root(true, want)?
+        let Self { module, wanted, .. } = self;
+        if module.select_entry(entry)? {
+            module.each_root(true, |id| wanted.add(id))?;
         } else {
-            module.functions.keys().rev().try_for_each(&mut want)?
+            module.functions.keys().rev().try_for_each(|id| wanted.add(id))?;
         }
-        while let Some(id) = self.unread.pop() {
-            let Function { global, signature, control, .. } = self.module.functions[id];
-            let mut function = Function::new(self.module.arena.ir(), global, signature);
-            function.control = control;
-            self.read_function(id.index(), &mut function)?;
-            self.module.functions[id] = function;
+        while let Some(id) = self.wanted.unread.pop() {
+            self.read_function(id)?;
         }
-        Ok(self.module.keep_functions(|id| self.wanted.contains(id)).map(|_| ())?)
-    }
-
-    #[inline(always)]
-    pub fn id(&self, id: u32) -> Result<Id> {
-        let found = self.outline.ids.get(id as usize).filter(|found| found.scope() != Scope::UNDEFINED);
-        found.copied().ok_or(Error::invalid("id {} is used but never defined").with(id))
-    }
-
-    /// The value that an id operand names.
-    #[inline(always)]
-    pub fn value(&mut self, id: u32) -> Result<Value> {
-        match self.outline.ids.get(id as usize) {
-            Some(found) if found.scope() == self.scope || found.scope() == Scope::GLOBAL => Ok(found.value),
-            _ => self.function_value(id),
-        }
-    }
-
-    /// A function that another one names must be read too.
-    #[cold]
-    fn function_value(&mut self, id: u32) -> Result<Value> {
-        let found = self.id(id)?;
-        if found.scope().is_label() {
-            return Err(Error::invalid("id {} is a label, where a value is needed").with(id));
-        }
-        let function = self.module.globals.function(found.value);
-        let function = function.ok_or(Error::invalid("id {} is used outside the function that defines it").with(id))?;
-        if self.scope != Scope::GLOBAL && self.wanted.insert(function) {
-            self.unread.push(function)?;
-        }
-        Ok(found.value)
-    }
-
-    /// Decodes operands into `operands`, as the grammar says.
-    #[inline]
-    pub fn decode(&mut self, slots: Slots, words: &[u32]) -> Result {
-        self.operands.clear();
-        self.decode_more(slots, words)
-    }
-
-    pub fn decode_more(&mut self, mut slots: Slots, mut words: &[u32]) -> Result {
-        while let [word, ref rest @ ..] = *words {
-            let operand = match slots.expect()? {
-                Slot::Id => self.value(word)?,
-                Slot::String => {
-                    let (string, length) = self.module.globals.add_packed_string(words)?;
-                    self.operands.push(string)?;
-                    words = &words[length..];
-                    continue;
-                }
-                slot => {
-                    self.module.globals.follow(&mut slots, slot, word, &self.operands)?;
-                    self.module.globals.literal(word)?
-                }
-            };
-            self.operands.push(operand)?;
-            words = rest;
-        }
-        slots.finish()
+        Ok(self.module.keep_functions(|id| self.wanted.all.contains(id)).map(|_| ())?)
     }
 }

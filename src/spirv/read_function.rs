@@ -1,345 +1,396 @@
 //! Reads one function. Phis become block parameters, and line and scope instructions become locations.
+//!
+//! An instruction is verified as it is read. What that cannot settle becomes a `Doubt`, for when the function is laid
+//! out: an operand from another block or from further on, or a broken rule in a block that may be unreachable.
+
+use core::mem::swap;
 
 use super::TOO_FEW;
+use super::ids::Stamp;
 use super::read::Reader;
-use super::scan::Scope;
 use crate::error::{Error, Place, Result, require};
 use crate::graph::Block;
-use crate::ir::{BlockData, Edge, Fault, Function, List, Location, Node, Type, Value, verify_function};
-use crate::mem::{Handle, Table, Vec};
+use crate::ir::{
+    BlockData, Doubt, Fault, Function, FunctionId, List, Location, Node, Type, Value, check_types, verify_doubts,
+};
+use crate::mem::{Arena, Handle, Vec};
 use crate::op::spv::opcode;
 use crate::op::{Grammar, Op};
 
-/// Where the reader is in a function.
-struct Cursor<'f, 'a> {
-    function: &'f mut Function<'a>,
-    labels: Scope,
-    /// The block that has no terminator yet.
-    block: Block,
-    /// The block whose parameters may come now.
-    param_block: Block,
-    has_body: bool,
+const OUTSIDE: Error = Error::invalid("an instruction is outside every block");
+
+/// The result type and the result of an instruction, if it has them.
+type Head = Option<(u32, u32)>;
+
+/// The function at hand, and where the reader is in it.
+pub(super) struct Body<'a> {
+    pub function: Function<'a>,
+    /// The block that has no terminator yet, and its last instruction so far.
+    pub block: Block,
+    last: Value,
+    pub unread: Stamp,
+    /// The function's blocks have the stamps from the first to the entry's.
+    pub first: Stamp,
+    entry: Stamp,
+    has_blocks: bool,
     has_replacements: bool,
+    doubts: Vec<'a, Doubt>,
     /// The offsets of the switches and then of the phis, which need all values and edges to be there.
-    switches: Vec<'a, (Block, u32)>,
-    phis: Vec<'a, u32>,
+    pub switches: Vec<'a, (Block, u32)>,
+    pub phis: Vec<'a, u32>,
 }
 
-impl<'a> Reader<'a, '_> {
-    pub fn read_function(&mut self, number: usize, function: &mut Function<'a>) -> Result {
-        let (extent, scratch) = (self.outline.functions[number], self.module.arena.scratch());
-        function.blocks = Table::filled(self.module.arena.ir(), extent.blocks.max(1) as usize, BlockData::EMPTY)?;
+impl<'a> Body<'a> {
+    pub fn new(arena: &'a Arena<'a>) -> Self {
+        Self {
+            function: Function::new(arena.ir(), Value::NONE, Type::NONE),
+            block: Block::NONE,
+            last: Value::NONE,
+            unread: Stamp::GLOBAL,
+            first: Stamp::GLOBAL,
+            entry: Stamp::FIRST_BLOCK,
+            has_blocks: false,
+            has_replacements: false,
+            doubts: Vec::new(arena.scratch()),
+            switches: Vec::new(arena.scratch()),
+            phis: Vec::new(arena.scratch()),
+        }
+    }
+
+    /// Has the verifier look at the next node's operands again, and at their types unless `is_typed`.
+    #[inline(always)]
+    pub fn doubt(&mut self, is_typed: bool) -> Result {
+        let value = Value::new(self.function.nodes.len());
+        match self.doubts.last_mut() {
+            Some(doubt) if doubt.value == value => doubt.is_typed &= is_typed,
+            _ => self.doubts.push(Doubt { value, is_typed })?,
+        }
+        Ok(())
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub fn doubt_types(&mut self) -> Result {
+        self.doubt(false)
+    }
+}
+
+impl Reader<'_, '_> {
+    #[inline(never)]
+    pub fn read_function(&mut self, id: FunctionId) -> Result {
+        let (extent, body) = (self.outline.functions[id.index()], &mut self.body);
+        let function = &mut body.function;
+        swap(function, &mut self.module.functions[id]);
+        function.blocks.reserve_exact(extent.blocks.max(1) as usize)?;
+        function.blocks.resize(extent.blocks.max(1) as usize, BlockData::EMPTY)?;
         function.layout.reserve_exact(extent.blocks as usize)?;
         function.edges.reserve_exact(extent.edges as usize)?;
         function.pool.reserve_exact(extent.operands as usize)?;
         function.nodes.reserve_exact(extent.nodes as usize)?;
-        let mut cursor = Cursor {
-            function,
-            labels: Scope::labels_of(number),
-            block: Block::NONE,
-            param_block: Function::ENTRY,
-            has_body: false,
-            has_replacements: false,
-            switches: Vec::new(scratch),
-            phis: Vec::new(scratch),
-        };
-        (self.scope, self.location) = (Scope::values_of(number), Location::NONE);
-        let mut at = extent.start as usize + self.instruction_at(extent.start).len();
-        while at < extent.end as usize {
-            let instruction = self.instruction_at(at as u32);
-            self.read_instruction(&mut cursor, instruction, at as u32)
-                .map_err(|error| error.at(Place::Word(at as u32)))?;
-            at += instruction.len();
-        }
-        for index in 0..cursor.switches.len() {
-            let (block, at) = cursor.switches[index];
-            self.read_cases(&mut cursor, block, at).map_err(|error| error.at(Place::Word(at)))?;
-        }
-        self.read_phis(&mut cursor)?;
-        let Cursor { has_body, has_replacements, .. } = cursor;
-        drop(cursor);
-        let finished = self.finish(function, has_body, has_replacements);
-        finished.map_err(|Fault { error, value }| error.at(Place::Word(self.offset_of(number, value))))
+        (body.has_blocks, body.has_replacements, body.unread) = (false, false, Stamp::unread(id.index()));
+        (body.first, body.entry) = (body.entry.plus(1), body.entry.plus(1 + extent.blocks));
+        (self.stamp, self.location) = (body.entry, Location::NONE);
+        self.read_body(extent.start as usize + self.instruction_at(extent.start).len(), extent.end as usize)?;
+        self.stamp = self.body.first;
+        self.complete_edges()?;
+        swap(&mut self.body.function, &mut self.module.functions[id]);
+        self.finish(id).map_err(|Fault { error, value }| error.at(Place::Word(self.offset_of(id, value))))
     }
 
-    fn finish(&mut self, function: &mut Function, has_body: bool, has_replacements: bool) -> Result<(), Fault> {
+    fn finish(&mut self, id: FunctionId) -> Result<(), Fault> {
         let (scratch, module) = (self.module.arena.scratch(), &mut self.module);
-        if has_body {
+        let function = &mut module.functions[id];
+        if self.body.has_blocks {
             function.relayout(&mut module.globals, scratch)?;
         }
-        if has_replacements {
+        if self.body.has_replacements {
             function.resolve_all();
         }
         function.demote_unmodelled(&module.globals)?;
-        let signature = |callee| module.globals.function(callee).map(|id| module.functions[id].signature);
-        verify_function(&module.globals, function, signature, scratch)
+        verify_doubts(module, &module.functions[id], &self.body.doubts).map(|()| self.body.doubts.clear())
     }
 
     /// Where the instruction is that made `value`, or else where the function starts.
     #[cold]
-    fn offset_of(&self, number: usize, value: Value) -> u32 {
-        let extent = self.outline.functions[number];
+    fn offset_of(&self, id: FunctionId, value: Value) -> u32 {
+        let extent = self.outline.functions[id.index()];
         let next = |&at: &u32| Some(at + (self.words[at as usize] >> 16)).filter(|&next| next < extent.end);
         let makes_node = |&at: &u32| !super::scan::makes_no_node(self.words[at as usize] as u16);
         core::iter::successors(next(&extent.start), next).filter(makes_node).nth(value.index()).unwrap_or(extent.start)
     }
 
-    #[inline(always)]
-    fn read_instruction(&mut self, cursor: &mut Cursor, instruction: &[u32], at: u32) -> Result {
-        let opcode = instruction[0] as u16;
-        let op = Op::from_core(opcode);
-        if cursor.block == Block::NONE || op == Op::Opaque || op.is_terminator() {
-            return self.read_other(cursor, instruction, at);
+    #[inline(never)]
+    fn read_body(&mut self, start: usize, end: usize) -> Result {
+        let mut rest = &self.words[start..end];
+        while let [first, ..] = *rest {
+            let instruction;
+            (instruction, rest) = rest.split_at((first >> 16) as usize);
+            let at = move || (end - rest.len() - instruction.len()) as u32;
+            self.read_instruction(first as u16, instruction, at).map_err(|error| error.at(Place::Word(at())))?;
         }
-        // Most instructions are modelled, and their first operands are ids.
-        let (mut node, operands) = match (op, instruction) {
-            (Op::Store | Op::CopyMemory, [_, operands @ ..]) => (Node::new(op, Type::NONE), operands),
-            (_, &[_, ty, result, ref operands @ ..]) => (self.result_node(op, ty, result)?, operands),
-            _ => return Err(TOO_FEW),
-        };
-        let ids = match op {
-            Op::Variable => 0,
-            Op::Load | Op::Extract => 1,
-            Op::Store | Op::CopyMemory | Op::Insert | Op::Shuffle => 2,
-            _ => operands.len(),
-        };
-        let (start, function) = (cursor.function.pool.len(), &mut *cursor.function);
-        if operands.len() == ids {
-            operands.iter().try_for_each(|&id| self.value(id).and_then(|value| Ok(function.pool.push(value)?)))?;
-        } else if op.is_pure() {
-            let (ids, literals) = operands.split_at_checked(ids).ok_or(TOO_FEW)?;
-            ids.iter().try_for_each(|&id| self.value(id).and_then(|value| Ok(function.pool.push(value)?)))?;
-            literals.iter().try_for_each(|&word| function.pool.push(self.module.globals.literal(word)?))?;
-        } else {
-            self.decode(Grammar::of(opcode)?.slots(), operands)?;
-            function.pool.extend_from_slice(&self.operands)?;
-        }
-        node.set_operands(List::since(&function.pool, start)?)?;
-        self.append(cursor, node).map(|_| ())
+        Ok(())
     }
 
-    /// A node with the type, the flags and the notes of its result. The scan has checked the result id.
+    /// The commonest forms have arms of their own only so that the compiler can specialize what they call.
     #[inline(always)]
-    fn result_node(&mut self, op: Op, ty: u32, result: u32) -> Result<Node> {
-        let id = self.outline.ids[result as usize];
-        let mut node = Node::new(op, self.value(ty)?);
-        (node.flags, node.notes) = (id.flags(), id.notes);
+    fn read_instruction(&mut self, opcode: u16, instruction: &[u32], at: impl Fn() -> u32) -> Result {
+        if self.body.block == Block::NONE {
+            return match (opcode, instruction) {
+                (opcode::LABEL, &[_, label]) => Ok(self.read_label(label)),
+                _ => self.read_other(instruction, at()),
+            };
+        }
+        let op = Op::from_core(opcode);
+        match (op, instruction) {
+            (Op::Load, &[_, ty, result, pointer]) => self.read_fixed(Op::Load, Some((ty, result)), [pointer]),
+            (Op::Store, &[_, pointer, value]) => self.read_fixed(Op::Store, None, [pointer, value]),
+            (Op::Access, &[_, ty, result, ref ids @ ..]) => self.read_plain(Op::Access, Some((ty, result)), ids, &[]),
+            (Op::Variable, &[_, ty, result, class]) => self.read_plain(Op::Variable, Some((ty, result)), &[], &[class]),
+            (Op::Jump, &[_, target]) => self.read_terminator(Op::Jump, [target], []),
+            (Op::Branch, &[_, condition, if_true, if_false]) => {
+                self.read_terminator(Op::Branch, [if_true, if_false], [condition])
+            }
+            (_, &[_, ty, result, left, right]) if op.is_arithmetic() => {
+                self.read_fixed(op, Some((ty, result)), [left, right])
+            }
+            (Op::Opaque, &[_, merge, 0]) if opcode == opcode::SELECTION_MERGE => self.read_merge(merge, None, &[0]),
+            (Op::Opaque, _) => self.read_other(instruction, at()),
+            _ => self.read_modelled(op, instruction, at()),
+        }
+    }
+
+    #[inline(always)]
+    fn read_label(&mut self, label: u32) {
+        let (id, body) = (*self.outline.ids.result(label), &mut self.body);
+        (body.block, body.has_blocks) = (id.block(), true);
+        body.function[id.block()].notes = id.notes;
+        self.stamp = if id.block() == Function::ENTRY { body.entry } else { body.first.plus(id.block().0) };
+    }
+
+    #[inline(always)]
+    fn read_terminator<const TARGETS: usize, const IDS: usize>(
+        &mut self,
+        op: Op,
+        targets: [u32; TARGETS],
+        ids: [u32; IDS],
+    ) -> Result {
+        for target in targets {
+            self.add_edge(self.body.block, target)?;
+        }
+        self.read_fixed(op, None, ids).map(|()| self.end_block())
+    }
+
+    #[inline(always)]
+    fn end_block(&mut self) {
+        self.body.function[self.body.block].last = self.body.last;
+        (self.body.block, self.body.last, self.location) = (Block::NONE, Value::NONE, Location::NONE);
+    }
+
+    /// A modelled instruction with so many ids.
+    #[inline(always)]
+    fn read_fixed<const IDS: usize>(&mut self, op: Op, head: Head, ids: [u32; IDS]) -> Result {
+        let (mut node, mut operands) = (self.node(op, head)?, [Value::NONE; IDS]);
+        for (operand, id) in operands.iter_mut().zip(ids) {
+            *operand = self.value(id)?;
+        }
+        let is_typed = self.examine(&mut node, &operands);
+        let start = self.body.function.pool.len() as u32;
+        self.body.function.pool.extend_from_slice(&operands)?;
+        node.set_operands(List { start, len: IDS as u32 })?;
+        self.append(node, head, is_typed)
+    }
+
+    /// A modelled instruction with ids and then literals. The verifier counts them.
+    #[inline(always)]
+    fn read_plain(&mut self, op: Op, head: Head, ids: &[u32], literals: &[u32]) -> Result {
+        let (node, start) = (self.node(op, head)?, self.body.function.pool.len());
+        for &id in ids {
+            let value = self.value(id)?;
+            self.body.function.pool.push(value)?;
+        }
+        self.push_literals(literals)?;
+        self.append_pooled(node, head, start)
+    }
+
+    #[inline(always)]
+    pub fn push_literals(&mut self, words: &[u32]) -> Result {
+        for &word in words {
+            self.body.function.pool.push(self.module.globals.literal(word)?)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn node(&mut self, op: Op, head: Head) -> Result<Node> {
+        let ty = if let Some((ty, _)) = head { self.value(ty)? } else { Type::NONE };
+        let mut node = Node::new(op, ty).at(self.location);
+        node.block = self.body.block;
         Ok(node)
     }
 
+    /// Gives `node` the flags of its effects, and says whether its types are right.
     #[inline(always)]
-    fn append(&mut self, cursor: &mut Cursor, mut node: Node) -> Result<Value> {
-        let (globals, function) = (&self.module.globals, &mut *cursor.function);
-        let operands = function.list(node.operands());
-        node.flags |= globals
-            .effects(node.op, operands, || operands.first().map_or(Type::NONE, |&it| function.type_of(globals, it)));
-        node.location = self.location;
-        let value = function.nodes.add(node)?;
-        function.append(value, cursor.block);
-        cursor.param_block = Block::NONE;
-        Ok(value)
+    fn examine(&self, node: &mut Node, operands: &[Value]) -> bool {
+        let (module, function) = (&self.module, &self.body.function);
+        node.flags = module.globals.effects(node.op, operands, || function.type_of(&module.globals, operands[0]));
+        check_types(module, function, node, operands).is_ok()
     }
 
-    /// Appends `node` with what is in `operands`.
-    fn append_decoded(&mut self, cursor: &mut Cursor, mut node: Node) -> Result {
-        node.set_operands(List::new(&mut cursor.function.pool, &self.operands)?)?;
-        self.append(cursor, node)?;
-        if node.op.is_terminator() {
-            (cursor.block, self.location) = (Block::NONE, Location::NONE);
+    /// Appends an instruction whose operands are in the pool from `start` on.
+    #[inline(always)]
+    fn append_pooled(&mut self, mut node: Node, head: Head, start: usize) -> Result {
+        let operands = &self.body.function.pool[start..];
+        let is_typed = self.examine(&mut node, operands);
+        node.set_operands(List { start: start as u32, len: operands.len() as u32 })?;
+        self.append(node, head, is_typed)
+    }
+
+    #[inline(always)]
+    fn append(&mut self, mut node: Node, head: Head, is_typed: bool) -> Result {
+        if !is_typed {
+            self.body.doubt_types()?;
+        }
+        if let Some((_, result)) = head {
+            self.define(&mut node, result);
+        }
+        self.body.last = self.body.function.add_after(self.body.last, node)?;
+        Ok(())
+    }
+
+    /// Gives `node` the flags and the notes of its result, and lets what follows use it.
+    #[inline(always)]
+    fn define(&mut self, node: &mut Node, result: u32) {
+        let (has_result, id) = (node.has_result(&self.module.globals), self.outline.ids.result(result));
+        (node.flags, node.notes) = (node.flags | id.flags(), id.notes);
+        if has_result {
+            id.stamp = self.stamp;
+        }
+    }
+
+    /// The less common forms of modelled instructions.
+    #[inline(never)]
+    fn read_modelled(&mut self, op: Op, instruction: &[u32], at: u32) -> Result {
+        let (head, words, ids) = match (op, instruction) {
+            (Op::Extract, &[_, ty, result, ref words @ ..]) => (Some((ty, result)), words, 1),
+            (Op::Insert | Op::Shuffle, &[_, ty, result, ref words @ ..]) => (Some((ty, result)), words, 2),
+            (_, &[_, ty, result, ref words @ ..]) if op.has_only_ids() => (Some((ty, result)), words, words.len()),
+            (Op::Branch, &[_, condition, if_true, if_false, ref weights @ ..]) => {
+                [if_true, if_false].iter().try_for_each(|&target| self.add_edge(self.body.block, target))?;
+                return self.read_any(op, None, &[condition], weights);
+            }
+            (Op::Switch, [_, _, _, ..]) => {
+                self.body.switches.push((self.body.block, at))?;
+                self.body.doubt_types().map(|()| (None, &[][..], 0))?
+            }
+            (Op::Return | Op::Unreachable, [_]) => (None, &[][..], 0),
+            _ => return self.read_stepwise(op, instruction),
+        };
+        let (ids, literals) = words.split_at_checked(ids).ok_or(TOO_FEW)?;
+        self.read_any(op, head, ids, literals)
+    }
+
+    /// `read_plain`, for an operation that the compiler does not know.
+    #[inline(never)]
+    fn read_any(&mut self, op: Op, head: Head, ids: &[u32], literals: &[u32]) -> Result {
+        self.read_plain(op, head, ids, literals)?;
+        if op.is_terminator() {
+            self.end_block();
         }
         Ok(())
     }
 
-    fn read_other(&mut self, cursor: &mut Cursor, instruction: &[u32], at: u32) -> Result {
-        let (opcode, block) = (instruction[0] as u16, cursor.block);
-        self.operands.clear();
-        let op = match (opcode, &instruction[1..]) {
-            (opcode::NOP, _) => return Ok(()),
-            (opcode::LINE | opcode::NO_LINE, _) => return self.read_line(instruction),
+    #[inline(never)]
+    fn read_other(&mut self, instruction: &[u32], at: u32) -> Result {
+        let (opcode, block) = (instruction[0] as u16, self.body.block);
+        match (opcode, &instruction[1..]) {
+            (opcode::NOP, _) => Ok(()),
+            (opcode::LINE | opcode::NO_LINE, _) => self.read_line(instruction),
             (opcode::LABEL | opcode::FUNCTION_END, _) if block != Block::NONE => {
-                return Err(Error::invalid("a block has no terminator"));
+                Err(Error::invalid("a block has no terminator"))
             }
-            (opcode::FUNCTION_END, []) => return Ok(()),
-            (opcode::LABEL, &[label]) => {
-                let id = self.outline.ids[label as usize];
-                cursor.function[id.block()].notes = id.notes;
-                cursor.param_block = if cursor.has_body { id.block() } else { Block::NONE };
-                (cursor.block, cursor.has_body) = (id.block(), true);
-                return Ok(());
+            (opcode::FUNCTION_END, []) => Ok(()),
+            (opcode::FUNCTION_PARAMETER, &[ty, result]) if !self.body.has_blocks => {
+                self.read_param(Function::ENTRY, ty, result)
             }
-            (opcode::FUNCTION_PARAMETER, &[ty, result]) if !cursor.has_body => {
-                return self.read_param(cursor, ty, result);
-            }
-            (opcode::EXT_INST, _) if self.read_location(cursor, instruction)? => return Ok(()),
-            _ if block == Block::NONE => return Err(Error::invalid("an instruction is outside every block")),
+            (opcode::EXT_INST, _) => self.read_extended(instruction),
+            _ if block == Block::NONE => Err(OUTSIDE),
             (opcode::PHI, &[ty, result, ref pairs @ ..]) if pairs.len() % 2 == 0 => {
-                require(cursor.param_block == block, "a phi is in the first block, or follows another instruction")?;
-                cursor.phis.push(at)?;
-                return self.read_param(cursor, ty, result);
+                let is_first = self.body.last == Value::NONE && !self.body.function[block].is_header();
+                require(
+                    is_first && block != Function::ENTRY,
+                    "a phi is in the first block, or follows another instruction",
+                )?;
+                self.body.phis.push(at)?;
+                self.read_param(block, ty, result)
             }
-            (opcode::UNDEF, &[ty, _]) => {
-                let ty = self.value(ty)?;
-                require(self.module.globals.is_value_type(ty), "the result needs the type of a value")?;
-                cursor.has_replacements = true;
-                return Ok(cursor.function.nodes.add(Node::removed(self.module.globals.undef(ty)?)).map(|_| ())?);
-            }
-            (opcode::SELECTION_MERGE, &[merge, _]) => return self.read_merge(cursor, merge, None, &instruction[2..]),
-            (opcode::LOOP_MERGE, &[merge, target, _, ..]) => {
-                return self.read_merge(cursor, merge, Some(target), &instruction[3..]);
-            }
-            (opcode::BRANCH, &[target]) => {
-                cursor.function.add_edge(block, self.label(cursor, target)?, List::EMPTY)?;
-                Op::Jump
-            }
-            (opcode::BRANCH_CONDITIONAL, &[condition, if_true, if_false, ref weights @ ..]) => {
-                for target in [if_true, if_false] {
-                    cursor.function.add_edge(block, self.label(cursor, target)?, List::EMPTY)?;
-                }
-                let condition = self.value(condition)?;
-                self.operands.push(condition)?;
-                weights.iter().try_for_each(|&weight| self.operands.push(self.module.globals.literal(weight)?))?;
-                Op::Branch
-            }
-            (opcode::SWITCH, [_, _, ..]) => cursor.switches.push((block, at)).map(|()| Op::Switch)?,
-            (opcode::RETURN, []) => Op::Return,
-            (opcode::RETURN_VALUE, &[value]) => {
-                self.value(value).and_then(|value| Ok(self.operands.push(value)?)).map(|()| Op::Return)?
-            }
-            (opcode::UNREACHABLE, []) => Op::Unreachable,
-            _ => return self.read_opaque(cursor, instruction),
-        };
-        self.append_decoded(cursor, Node::new(op, Type::NONE))
-    }
-
-    fn read_opaque(&mut self, cursor: &mut Cursor, instruction: &[u32]) -> Result {
-        let opcode = instruction[0] as u16;
-        let grammar = Grammar::of(opcode)?;
-        let mut node = match (Op::carrier(opcode)?, instruction) {
-            (op, &[_, ty, result, ..]) if grammar.has_type() => self.result_node(op, ty, result)?,
-            (op, _) => Node::new(op, Type::NONE),
-        };
-        let mut words = &instruction[if grammar.has_type() { 3 } else { 1 }..];
-        if let (opcode::EXT_INST, &[set, number, ref rest @ ..]) = (opcode, words) {
-            let set = self.value(set)?;
-            node.op = self.module.globals.extended_operation(set, number);
-            words = if node.op == Op::Opaque { words } else { rest };
+            (opcode::UNDEF, &[ty, result]) => self.read_undefined(ty, result),
+            (opcode::SELECTION_MERGE, &[merge, _]) => self.read_merge(merge, None, &instruction[2..]),
+            (opcode::LOOP_MERGE, &[merge, target, _, ..]) => self.read_merge(merge, Some(target), &instruction[3..]),
+            (opcode::RETURN_VALUE, value @ [_]) => self.read_any(Op::Return, None, value, &[]),
+            _ => self.read_stepwise(Op::Opaque, instruction),
         }
-        if node.op.is_arithmetic() {
-            words.iter().try_for_each(|&id| self.value(id).and_then(|value| Ok(self.operands.push(value)?)))?;
-        } else {
-            self.operands.push(Value::short(opcode))?;
-            self.decode_more(grammar.slots(), words)?;
-        }
-        self.append_decoded(cursor, node)
-    }
-
-    /// Takes an extended instruction that sets the line or the scope. False for any other.
-    fn read_location(&mut self, cursor: &mut Cursor, instruction: &[u32]) -> Result<bool> {
-        let &[_, ty, _, set, number, ..] = instruction else { return Err(TOO_FEW) };
-        let (mut location, set) = (self.current_location(), self.value(set)?);
-        let Some((part, is_set)) = self.module.globals.location_part(set, number, &mut location) else {
-            return Ok(false);
-        };
-        // A location outlives the values of its function.
-        let (outer, ty) = (core::mem::replace(&mut self.scope, Scope::GLOBAL), self.value(ty)?);
-        self.operands.push(ty)?;
-        self.decode_more(Grammar::of(opcode::EXT_INST)?.slots(), &instruction[3..])?;
-        self.scope = outer;
-        *part = if is_set { List::new(&mut self.module.globals.pool, &self.operands)? } else { List::EMPTY };
-        self.move_to(location)?;
-        Ok(cursor.function.nodes.add(Node::removed(Value::NONE)).map(|_| true)?)
     }
 
     /// No other operands reach the pool between the parameters of a block.
-    fn read_param(&mut self, cursor: &mut Cursor, ty: u32, result: u32) -> Result {
-        let mut node = self.result_node(Op::Param, ty, result)?;
-        node.location = self.location;
-        Ok(cursor.function.push_param(cursor.param_block, node).map(|_| ())?)
-    }
-
-    fn read_merge(&mut self, cursor: &mut Cursor, merge: u32, target: Option<u32>, control: &[u32]) -> Result {
-        let merge = self.label(cursor, merge)?;
-        let target = target.map_or(Ok(Block::NONE), |target| self.label(cursor, target))?;
-        let (start, function) = (cursor.function.pool.len(), &mut *cursor.function);
-        if control != [0] {
-            control.iter().try_for_each(|&word| function.pool.push(self.module.globals.literal(word)?))?;
-        }
-        let control = List::since(&function.pool, start)?;
-        let header = &mut function[cursor.block];
-        require(!header.is_header(), "a block has two merge instructions")?;
-        (header.merge, header.continue_target, header.control) = (merge, target, control);
-        cursor.param_block = Block::NONE;
+    fn read_param(&mut self, block: Block, ty: u32, result: u32) -> Result {
+        let mut node = self.node(Op::Param, Some((ty, result)))?;
+        self.define(&mut node, result);
+        self.body.function.push_param(block, node)?;
         Ok(())
     }
 
-    #[inline]
-    fn label(&self, cursor: &Cursor, id: u32) -> Result<Block> {
-        let found = self.id(id)?;
-        let is_label = found.scope() == cursor.labels;
-        if is_label { Ok(found.block()) } else { Err(Error::invalid("id {} is not a label of this function").with(id)) }
+    /// It becomes a global. What has used it already is resolved later.
+    fn read_undefined(&mut self, ty: u32, result: u32) -> Result {
+        let ty = self.value(ty)?;
+        require(self.module.globals.is_value_type(ty), "the result needs the type of a value")?;
+        let (undefined, id) = (self.module.globals.undef(ty)?, self.outline.ids.result(result));
+        (id.value, id.stamp) = (undefined, self.body.entry);
+        self.body.has_replacements = true;
+        self.body.function.nodes.add(Node::removed(undefined))?;
+        Ok(())
     }
 
-    fn read_cases(&mut self, cursor: &mut Cursor, block: Block, at: u32) -> Result {
-        let instruction = self.instruction_at(at);
-        let (selector, default) = (self.value(instruction[1])?, self.label(cursor, instruction[2])?);
-        let selector = cursor.function.resolve(selector);
-        let shape = self.module.globals.shape(cursor.function.type_of(&self.module.globals, selector));
-        let scalar = shape.ok_or(Error::invalid("a switch needs an integer"))?.scalar;
-        let cases = instruction[3..].chunks_exact(if scalar.bits > 32 { 3 } else { 2 });
-        require(cases.remainder().is_empty(), "a switch's cases do not fit the width of its selector")?;
-        self.operands.clear();
-        self.operands.push(selector)?;
-        cursor.function.add_edge(block, default, List::EMPTY)?;
-        for case in cases {
-            let bits = (u64::from(case[0]) | u64::from(case[1]) << 32) & scalar.mask();
-            for word in [bits as u32, (bits >> 32) as u32] {
-                self.operands.push(self.module.globals.literal(word)?)?;
-            }
-            cursor.function.add_edge(block, self.label(cursor, case[case.len() - 1])?, List::EMPTY)?;
+    /// Reads a modelled instruction, or else an opaque one, as the grammar says.
+    #[inline(never)]
+    fn read_stepwise(&mut self, op: Op, instruction: &[u32]) -> Result {
+        let (opcode, start) = (instruction[0] as u16, self.body.function.pool.len());
+        let op = if op.is_memory() { op } else { Op::carrier(opcode)? };
+        let (head, words) = match *instruction {
+            [_, ty, result, ref words @ ..] if Grammar::of(opcode)?.has_type() => (Some((ty, result)), words),
+            _ => (None, &instruction[1..]),
+        };
+        let (node, decoded) = (self.node(op, head)?, self.module.globals.pool.len());
+        if !op.is_memory() {
+            self.body.function.pool.push(Value::short(opcode))?;
         }
-        Ok(cursor.function.set_operands(cursor.function[block].last, &self.operands)?)
-    }
-
-    /// Hands the phis' operands to the edges.
-    fn read_phis(&mut self, cursor: &mut Cursor) -> Result {
-        if cursor.phis.is_empty() {
-            return Ok(());
-        }
-        cursor.function.link_all_edges();
-        // For the block at hand, the first edge to it from each block.
-        let mut edge_from = Table::filled(self.module.arena.scratch(), cursor.function.blocks.len(), Edge::NONE)?;
-        for index in 0..cursor.phis.len() {
-            let at = cursor.phis[index];
-            self.read_phi(cursor, self.instruction_at(at), &mut edge_from)
-                .map_err(|error| error.at(Place::Word(at)))?;
+        self.decode_stepwise(opcode, words)?;
+        self.body.function.pool.extend_from_slice(&self.module.globals.pool[decoded..])?;
+        self.module.globals.pool.truncate(decoded);
+        self.append_pooled(node, head, start)?;
+        if op.is_terminator() {
+            self.end_block();
         }
         Ok(())
     }
 
-    fn read_phi(&mut self, cursor: &mut Cursor, instruction: &[u32], edge_from: &mut Table<Block, Edge>) -> Result {
-        let param = cursor.function[self.outline.ids[instruction[2] as usize].value];
-        let (block, index, count) = (param.block, param.param_index(), cursor.function[param.block].params.len);
-        let mut next = cursor.function.first_incoming(block).filter(|_| index == 0);
-        while let Some(edge) = next {
-            cursor.function[edge].args = cursor.function.lengthened(List::EMPTY, count)?;
-            edge_from[cursor.function[edge].from] = edge;
-            next = cursor.function.next_incoming(edge);
+    /// An extended instruction is modelled, sets the line or the scope, or is opaque.
+    fn read_extended(&mut self, instruction: &[u32]) -> Result {
+        let &[_, ty, result, set, number, ref words @ ..] = instruction else { return Err(TOO_FEW) };
+        let set = self.value(set)?;
+        let op = self.module.globals.extended_operation(set, number);
+        if op != Op::Opaque && self.body.block != Block::NONE {
+            return self.read_any(op, Some((ty, result)), words, &[]);
         }
-        for pair in instruction[3..].chunks_exact(2) {
-            let (value, edge) = (self.value(pair[0])?, edge_from[self.label(cursor, pair[1])?]);
-            let is_incoming = cursor.function.edges.get(edge).is_some_and(|edge| edge.to == block);
-            require(is_incoming, "a phi names a block that does not branch to it")?;
-            let earlier = core::mem::replace(&mut cursor.function.args_mut(edge)[index], value);
-            require(earlier == Value::NONE || earlier == value, "a phi has two values for one block")?;
+        let mut location = self.current_location();
+        let Some((part, is_set)) = self.module.globals.location_part(set, number, &mut location) else {
+            return if self.body.block == Block::NONE { Err(OUTSIDE) } else { self.read_stepwise(op, instruction) };
+        };
+        *part = self.decode_location(Some(ty), opcode::EXT_INST, &instruction[3..])?;
+        if !is_set {
+            self.module.globals.pool.truncate(core::mem::take(part).start as usize);
         }
-        let function = &mut *cursor.function;
-        let mut next = function.first_incoming(block);
-        while let Some(edge) = next {
-            let value = function.args(edge_from[function[edge].from])[index];
-            require(value != Value::NONE, "a phi lacks a value for a block that branches to it")?;
-            function.args_mut(edge)[index] = value;
-            next = function.next_incoming(edge);
-        }
+        self.move_to(location)?;
+        self.body.function.nodes.add(Node::removed(Value::NONE))?;
         Ok(())
     }
 }
@@ -347,7 +398,7 @@ impl<'a> Reader<'a, '_> {
 impl<'w> Reader<'_, 'w> {
     /// The scan has checked the framing.
     #[inline(always)]
-    fn instruction_at(&self, at: u32) -> &'w [u32] {
+    pub fn instruction_at(&self, at: u32) -> &'w [u32] {
         let rest = &self.words[at as usize..];
         &rest[..(rest[0] >> 16) as usize]
     }

@@ -10,8 +10,8 @@ use super::spelling::Shared;
 use super::{VERSION, number};
 use crate::error::{Error, Result, require};
 use crate::ir::{
-    Directive, Entry, FunctionId, Global, GlobalFlags, List, Location, Module, Note, Section, Type, Value,
-    mistaken_input, verify_directive, verify_global,
+    Directive, Entry, FunctionId, Global, GlobalFlags, List, Location, Module, Section, Type, Value, mistaken_input,
+    verify_directive, verify_global,
 };
 use crate::mem::{Arena, Vec};
 use crate::op::Grammar;
@@ -181,7 +181,7 @@ impl<'a> Parser<'a, '_> {
             self.lexer.skip_line();
             return Ok(None);
         }
-        let is_attribute = Note::is_opcode(opcode) || matches!(opcode, opcode::LINE | opcode::TYPE_FORWARD_POINTER);
+        let is_attribute = opcode::is_note(opcode) || matches!(opcode, opcode::LINE | opcode::TYPE_FORWARD_POINTER);
         require(!is_attribute, "write this as an attribute of its target, such as !name \"a\" or !Offset 0")?;
         require(!Grammar::of(opcode)?.has_result(), "the instruction has a result, so it must start with a name")?;
         require(Directive::section(opcode).is_some(), "the instruction cannot stand outside a function")?;

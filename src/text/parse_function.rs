@@ -136,8 +136,7 @@ impl<'a, 't> Parser<'a, 't> {
             function.relayout(&mut module.globals, scratch)?;
         }
         function.demote_unmodelled(&module.globals)?;
-        let signature = |callee| module.globals.function(callee).map(|id| module.functions[id].signature);
-        verify_function(&module.globals, function, signature, scratch)
+        verify_function(module, function)
     }
 
     /// Starts after the `(`.

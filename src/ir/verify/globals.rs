@@ -1,32 +1,40 @@
 //! The rules for globals and directives, given that their operands fit the grammar.
 
+use super::typing::{global_type, is_made_of};
 use crate::error::{Error, Result, require};
-use crate::ir::{Directive, GlobalFlags, Globals, Type, Value};
+use crate::ir::{Directive, Global, GlobalFlags, Globals, Value};
 use crate::op::spv::{opcode, storage};
 use crate::op::{Grammar, InstructionSet, Kind};
 
 /// Checks a global, given that those before it have passed and been described.
+#[cfg(any(feature = "builder", feature = "text"))]
 pub(crate) fn verify_global(globals: &Globals, value: Value) -> Result {
-    let (global, operands) = (&globals[value], globals.operands(value));
-    let (grammar, ty) = (Grammar::of(global.opcode)?, global.ty);
-    let is_extended = opcode::is_extended(global.opcode);
+    check_global(globals, value, globals[value], Grammar::of(globals[value].opcode)?)
+}
+
+/// The same, with a copy of the global at hand, so that a caller who knows its opcode pays for no other's rules.
+#[inline(always)]
+pub(crate) fn check_global(globals: &Globals, value: Value, global: Global, grammar: Grammar) -> Result {
+    let (ty, operands, is_extended) = (global.ty, globals.list(global.operands), opcode::is_extended(global.opcode));
     for &operand in operands {
-        require(!operand.is_local(), "a declaration uses a value of a function")?;
-        let is_declared = !operand.is_global()
-            || operand < value && globals.opcode(operand) != opcode::DECORATION_GROUP
+        let Some(used) = globals.get(operand) else {
+            require(!operand.is_local(), "a declaration uses a value of a function")?;
+            continue;
+        };
+        let is_declared = operand < value && used.opcode != opcode::DECORATION_GROUP
             || is_extended
-            || grammar.is_type() && globals.has(operand, GlobalFlags::FORWARD)
-            || globals.opcode(operand) == opcode::FUNCTION;
+            || grammar.is_type() && used.flags.contains(GlobalFlags::FORWARD)
+            || used.opcode == opcode::FUNCTION;
         require(is_declared, "an id is used before it is declared")?;
     }
-    if globals.has(value, GlobalFlags::FORWARD) {
+    if global.flags.contains(GlobalFlags::FORWARD) {
         require(globals.is_pointer(value), "a forward pointer is declared as something else")?;
     }
     if grammar.is_type() {
         return verify_type(globals, global.opcode, operands);
     }
     require(!grammar.has_type() || ty < value && globals.has(ty, GlobalFlags::TYPE), "the result type is no type")?;
-    let type_of = |part: Value| if globals.opcode(part) == opcode::FUNCTION { Type::NONE } else { globals[part].ty };
+    let type_of = |part| global_type(globals, part);
     let fits = match global.opcode {
         opcode::CONSTANT_TRUE | opcode::CONSTANT_FALSE | opcode::SPEC_CONSTANT_TRUE | opcode::SPEC_CONSTANT_FALSE => {
             globals.is_scalar(ty, Kind::Bool)
@@ -35,10 +43,7 @@ pub(crate) fn verify_global(globals: &Globals, value: Value) -> Result {
             matches!(globals.opcode(ty), opcode::TYPE_INT | opcode::TYPE_FLOAT)
                 && globals.word(globals.operands(ty)[0]).div_ceil(32) as usize == operands.len()
         }
-        opcode::CONSTANT_COMPOSITE | opcode::SPEC_CONSTANT_COMPOSITE => {
-            globals.length(ty).map_or(globals.member(ty, 0).is_some(), |length| length == operands.len() as u64)
-                && (0..).zip(operands).all(|(index, &part)| globals.member(ty, index) == Some(type_of(part)))
-        }
+        opcode::CONSTANT_COMPOSITE | opcode::SPEC_CONSTANT_COMPOSITE => is_made_of(globals, ty, operands, type_of),
         opcode::CONSTANT_COMPOSITE_REPLICATE | opcode::SPEC_CONSTANT_COMPOSITE_REPLICATE => {
             let members = if globals.opcode(ty) == opcode::TYPE_STRUCT { globals.operands(ty).len() as u64 } else { 1 };
             (0..members).all(|index| globals.member(ty, index) == Some(type_of(operands[0])))
@@ -47,10 +52,11 @@ pub(crate) fn verify_global(globals: &Globals, value: Value) -> Result {
         opcode::VARIABLE => {
             let class = globals.word(operands[0]);
             require(class != storage::FUNCTION, "a variable outside functions has the Function storage class")?;
-            globals.storage_class(ty) == Some(class)
-                && globals.pointee(ty).is_some_and(|pointee| {
-                    globals.is_value_type(pointee) && operands[1..].iter().all(|&value| type_of(value) == pointee)
-                })
+            globals.pointer(ty).is_some_and(|(own, pointee)| {
+                globals.word(own) == class
+                    && globals.is_value_type(pointee)
+                    && operands[1..].iter().all(|&value| type_of(value) == pointee)
+            })
         }
         opcode::EXT_INST_IMPORT if InstructionSet::named(globals.string(operands[0])).is_none() => {
             return Err(Error::unsupported("the extended instruction set is not supported"));
@@ -62,6 +68,7 @@ pub(crate) fn verify_global(globals: &Globals, value: Value) -> Result {
     require(fits, "a constant or variable does not fit its type")
 }
 
+#[inline(always)]
 fn verify_type(globals: &Globals, opcode: u16, operands: &[Value]) -> Result {
     let is_part = |&ty: &Value| globals.is_value_type(ty) || globals.has(ty, GlobalFlags::FORWARD);
     let is_result = |ty: &Value| is_part(ty) || globals.is_void(*ty);

@@ -1,57 +1,95 @@
 //! The operands and types that each operation takes.
 
-use crate::error::{Error, Result, require};
-use crate::ir::{Function, GlobalFlags, Globals, Node, Type, Value};
+use super::{Verdict, ensure};
+use crate::graph::Block;
+use crate::ir::{Function, GlobalFlags, Globals, Module, Node, Type, Value};
 use crate::mem::Region;
 use crate::op::spv::{opcode, storage};
 use crate::op::{Kind, Op, Shape, Signature};
 
-const WRONG_COUNT: Error = Error::invalid("the instruction has the wrong number of operands");
+const WRONG_COUNT: &str = "the instruction has the wrong number of operands";
+const STRAY_VARIABLE: &str = "a variable is outside the first block";
+const NO_PART: &str = "an index selects no part of the composite";
+const WRONG_TYPE: &str = "an operand has the wrong type for the operation";
 
 /// The type of an operand that is a value. `NONE` for a literal, a type or a function.
 #[inline(always)]
 pub(super) fn value_type(globals: &Globals, function: &Function, operand: Value) -> Type {
     match function.nodes.get(operand) {
         Some(node) => node.ty,
-        None => globals
-            .get(operand)
-            .filter(|global| global.opcode != opcode::FUNCTION)
-            .map_or(Type::NONE, |global| global.ty),
+        None => global_type(globals, operand),
     }
 }
 
-pub(super) fn check_signature(globals: &Globals, function: &Function) -> Result {
-    require(globals.opcode(function.signature) == opcode::TYPE_FUNCTION, "a function needs a function type")?;
-    let own = function.params(Function::ENTRY).iter().map(|&param| function[param].ty);
-    let matches =
-        [globals[function.global].ty].into_iter().chain(own).eq(globals.operands(function.signature).iter().copied());
-    require(matches, "a function's result or parameters differ from its type")
+#[inline(always)]
+pub(super) fn global_type(globals: &Globals, operand: Value) -> Type {
+    globals.get(operand).filter(|global| global.opcode != opcode::FUNCTION).map_or(Type::NONE, |global| global.ty)
 }
 
+pub(super) fn check_signature(globals: &Globals, function: &Function) -> Verdict {
+    ensure(globals.opcode(function.signature) == opcode::TYPE_FUNCTION, "a function needs a function type")?;
+    let (params, expected) = (function.params(Function::ENTRY), globals.operands(function.signature));
+    let matches = expected.len() == 1 + params.len()
+        && expected[0] == globals[function.global].ty
+        && params.iter().zip(&expected[1..]).all(|(&param, &ty)| function[param].ty == ty);
+    ensure(matches, "a function's result or parameters differ from its type")
+}
+
+/// Checks an instruction that is in a block.
+#[inline(never)]
+pub(crate) fn verify_types(module: &Module, function: &Function, value: Value) -> Verdict {
+    check_types(module, function, &function[value], function.operands(value))
+}
+
+/// The same, for one that is about to end its block so far. The commonest are seen to without a call.
 #[inline(always)]
-pub(crate) fn check(
-    globals: &Globals,
+pub(crate) fn check_types(module: &Module, function: &Function, node: &Node, operands: &[Value]) -> Verdict {
+    let (globals, op, ty) = (&module.globals, node.op, node.ty);
+    let typing = Typing { globals, function, ty, operands };
+    match (op, operands) {
+        (Op::Load, &[pointer, ref rest @ ..]) => typing.moves(pointer, ty, rest),
+        (Op::Store, &[pointer, value, ref rest @ ..]) => typing.moves(pointer, typing.type_of(value), rest),
+        (Op::Access | Op::InBoundsAccess, &[base, ref indices @ ..]) => typing.access(base, indices),
+        (Op::Variable, &[class, ref initializer @ ..]) => typing.variable(node.block, class, initializer),
+        _ if op.is_terminator() => typing.terminator(node),
+        _ => match op.signature() {
+            Signature::Same(kind, count) => typing.same(kind, count),
+            Signature::Special => check_special(module, function, (op, ty, node.block), operands),
+            _ => check_pure(globals, function, op, ty, operands),
+        },
+    }
+}
+
+#[inline(never)]
+fn check_special(
+    module: &Module,
     function: &Function,
-    node: &Node,
+    (op, ty, block): (Op, Type, Block),
     operands: &[Value],
-    signature: &impl Fn(Value) -> Option<Value>,
-) -> Result {
-    let typing = Typing { globals, function, ty: node.ty, operands };
-    match node.op.signature() {
-        Signature::Special if node.op == Op::Call => {
-            typing.call(operands.first().and_then(|&callee| signature(callee)))
+) -> Verdict {
+    let typing = Typing { globals: &module.globals, function, ty, operands };
+    match (op, operands) {
+        (Op::Call, _) => {
+            let callee = operands.first().and_then(|&callee| module.globals.function(callee));
+            typing.call(callee.map_or(Type::NONE, |id| module.functions[id].signature))
         }
-        Signature::Special => typing.special(node.op),
-        Signature::Composite => typing.composite(node.op),
-        Signature::Terminator => typing.terminator(node.op, function[node.block].edges.len as usize),
-        arithmetic => typing.arithmetic(arithmetic),
+        _ => typing.special(op, block),
+    }
+}
+
+#[inline(never)]
+fn check_pure(globals: &Globals, function: &Function, op: Op, ty: Type, operands: &[Value]) -> Verdict {
+    let typing = Typing { globals, function, ty, operands };
+    match op.signature() {
+        Signature::Composite => typing.composite(op),
+        signature => typing.arithmetic(signature),
     }
 }
 
 /// Whether a pure operation on globals is well typed.
 pub(crate) fn is_well_typed(globals: &Globals, op: Op, ty: Type, operands: &[Value], scratch: Region) -> bool {
     let nowhere = Function::new(scratch, Value::NONE, Type::NONE);
-    check(globals, &nowhere, &Node::new(op, ty), operands, &|_| None).is_ok()
+    check_pure(globals, &nowhere, op, ty, operands).is_ok()
 }
 
 struct Typing<'t> {
@@ -78,28 +116,48 @@ impl Typing<'_> {
     }
 
     #[inline(always)]
-    fn count(&self, count: u8) -> Result {
+    fn count(&self, count: u8) -> Verdict {
         if self.operands.len() == count as usize { Ok(()) } else { Err(WRONG_COUNT) }
     }
 
     #[inline(always)]
     fn all_shaped(&self, operands: &[Value], shape: Shape) -> bool {
-        operands.iter().all(|&operand| self.shape_of(operand) == Some(shape))
+        for &operand in operands {
+            if self.shape_of(operand) != Some(shape) {
+                return false;
+            }
+        }
+        true
     }
 
-    #[inline]
-    fn arithmetic(&self, signature: Signature) -> Result {
+    #[inline(always)]
+    fn result(&self, kind: Kind) -> Verdict<Shape> {
+        let ty = self.globals.get(self.ty).filter(|ty| ty.flags.contains(GlobalFlags::TYPE));
+        ty.and_then(|ty| ty.shape)
+            .filter(|shape| shape.scalar.kind == kind)
+            .ok_or("the result has the wrong type for the operation")
+    }
+
+    #[inline(always)]
+    fn same(&self, kind: Kind, count: u8) -> Verdict {
+        self.count(count)?;
+        self.result(kind)?;
+        for &operand in self.operands {
+            // Integers may differ in sign.
+            let ty = self.type_of(operand);
+            ensure(ty == self.ty || self.globals.shape(ty) == self.globals.shape(self.ty), WRONG_TYPE)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn arithmetic(&self, signature: Signature) -> Verdict {
         let (globals, operands) = (self.globals, self.operands);
-        let result = |kind| {
-            let shape = globals.shape(self.ty).filter(|shape| shape.scalar.kind == kind);
-            shape.ok_or(Error::invalid("the result has the wrong type for the operation"))
-        };
+        let result = |kind| self.result(kind);
         let of_kind = |operand, kind| self.shape_of(operand).filter(|shape| shape.scalar.kind == kind);
         let lanes = |operand, kind| of_kind(operand, kind).map(|shape| shape.components);
         let fits = match signature {
-            Signature::Same(kind, count) => {
-                self.count(count).and(result(kind)).map(|shape| self.all_shaped(operands, shape))?
-            }
+            Signature::Same(kind, count) => return self.same(kind, count),
             Signature::Test(kind, count) => {
                 let components = self.count(count).and(result(Kind::Bool))?.components;
                 of_kind(operands[0], kind)
@@ -132,6 +190,7 @@ impl Typing<'_> {
             }
             Signature::Bitcast => {
                 self.count(1)?;
+                ensure(globals.is_value_type(self.ty), WRONG_TYPE)?;
                 let size = |ty| match globals.shape(ty).filter(|shape| shape.scalar.kind != Kind::Bool) {
                     Some(shape) => Ok(u32::from(shape.scalar.bits) * u32::from(shape.components)),
                     None => Err(globals.is_pointer(ty)),
@@ -156,25 +215,27 @@ impl Typing<'_> {
                 })
             }
         };
-        require(fits, "an operand has the wrong type for the operation")
+        ensure(fits, WRONG_TYPE)
     }
 
     /// The type of the part that literal indices lead to.
-    fn part_type(&self, whole: Type, indices: &[Value]) -> Result<Type> {
-        let step = |ty, &index: &Value| {
-            let index = index.is_literal().then(|| u64::from(self.globals.word(index)))?;
+    #[inline(always)]
+    fn part_type(&self, mut ty: Type, indices: &[Value]) -> Verdict<Type> {
+        for &index in indices {
+            ensure(index.is_literal(), NO_PART)?;
+            let index = u64::from(self.globals.word(index));
             // Specialization may leave an array shorter than an index into it.
             let may_be_past = self.globals.opcode(ty) == opcode::TYPE_ARRAY;
-            self.globals
-                .member(ty, index)
-                .filter(|_| may_be_past || self.globals.length(ty).is_none_or(|length| index < length))
-        };
-        indices.iter().try_fold(whole, step).ok_or(Error::invalid("an index selects no part of the composite"))
+            ensure(may_be_past || self.globals.length(ty).is_none_or(|length| index < length), NO_PART)?;
+            ty = self.globals.member(ty, index).ok_or(NO_PART)?;
+        }
+        Ok(ty)
     }
 
-    fn composite(&self, op: Op) -> Result {
+    #[inline(always)]
+    fn composite(&self, op: Op) -> Verdict {
         let (globals, ty) = (self.globals, self.ty);
-        require(globals.is_value_type(ty), "the result needs the type of a value")?;
+        ensure(globals.is_value_type(ty), "the result needs the type of a value")?;
         let vector_of = |operand| {
             let vector = self.type_of(operand);
             globals.shape(vector).filter(|shape| shape.components > 1).map(|_| globals.component_type(vector))
@@ -187,12 +248,7 @@ impl Typing<'_> {
                     parts.iter().filter_map(|&part| self.shape_of(part)).map(|shape| u64::from(shape.components));
                 parts.iter().all(is_alike) && globals.length(ty) == Some(components.sum())
             }
-            (Op::Construct, parts) => {
-                let is_counted =
-                    globals.length(ty).map_or(globals.member(ty, 0).is_some(), |length| length == parts.len() as u64);
-                is_counted
-                    && (0..).zip(parts).all(|(index, &part)| globals.member(ty, index) == Some(self.type_of(part)))
-            }
+            (Op::Construct, parts) => is_made_of(globals, ty, parts, |part| self.type_of(part)),
             (Op::Extract, &[whole, ref indices @ ..]) => self.part_type(self.type_of(whole), indices)? == ty,
             (Op::Insert, &[part, whole, ref indices @ ..]) => {
                 self.type_of(whole) == ty && self.part_type(ty, indices)? == self.type_of(part)
@@ -219,104 +275,121 @@ impl Typing<'_> {
             }
             _ => return Err(WRONG_COUNT),
         };
-        require(fits, "an operand has the wrong type for the composite")
+        ensure(fits, "an operand has the wrong type for the composite")
     }
 
-    /// Checks that `pointer` points to `ty`, or to anything if it is untyped.
+    /// Checks that `pointer` points to `ty`, or to anything if it is untyped, and the memory operands.
     #[inline(always)]
-    fn points_to(&self, pointer: Value, ty: Type) -> Result {
-        let pointer = self.type_of(pointer);
-        match self.globals.pointee(pointer) {
-            Some(pointee) => require(pointee == ty, "the pointer points to another type than the value's"),
-            None => require(
-                self.globals.is_pointer(pointer) && self.globals.is_value_type(ty),
-                "an operand must be a pointer",
-            ),
+    fn moves(&self, pointer: Value, ty: Type, memory_operands: &[Value]) -> Verdict {
+        let (globals, pointer) = (self.globals, self.type_of(pointer));
+        match globals.pointee(pointer) {
+            Some(pointee) => ensure(pointee == ty, "the pointer points to another type than the value's")?,
+            None => ensure(globals.is_pointer(pointer) && globals.is_value_type(ty), "an operand must be a pointer")?,
         }
+        ensure(memory_operands.first().is_none_or(|mask| mask.is_literal()), "bad memory operands")
     }
 
-    #[inline]
-    fn special(&self, op: Op) -> Result {
+    #[inline(always)]
+    fn special(&self, op: Op, block: Block) -> Verdict {
         let (globals, ty) = (self.globals, self.ty);
-        let memory_operands =
-            |rest: &[Value]| require(rest.first().is_none_or(|mask| mask.is_literal()), "bad memory operands");
         match (op, self.operands) {
-            (Op::Load, &[pointer, ref rest @ ..]) => self.points_to(pointer, ty).and_then(|()| memory_operands(rest)),
-            (Op::Store, &[pointer, value, ref rest @ ..]) => {
-                self.points_to(pointer, self.type_of(value)).and_then(|()| memory_operands(rest))
-            }
-            (Op::Access | Op::InBoundsAccess, &[base, ref indices @ ..]) => self.access(base, indices),
             (Op::PtrAccess | Op::InBoundsPtrAccess, &[base, element, ref indices @ ..]) => {
-                require(self.is_integer(element), "an index must be an integer")
+                ensure(self.is_integer(element), "an index must be an integer")
                     .and_then(|()| self.access(base, indices))
             }
             (Op::CopyMemory, &[target, source, ref rest @ ..]) => {
                 let pointee = [source, target].iter().find_map(|&pointer| globals.pointee(self.type_of(pointer)));
                 let pointee = pointee.unwrap_or(Type::NONE);
-                self.points_to(target, pointee).and(self.points_to(source, pointee)).and(memory_operands(rest))
+                [target, source].iter().try_for_each(|&pointer| self.moves(pointer, pointee, rest))
             }
-            (Op::Variable, &[class, ref initializer @ ..]) if initializer.len() <= 1 => {
-                let is_local = globals.storage_class(ty) == Some(storage::FUNCTION)
-                    && class == Value::short(storage::FUNCTION as u16);
-                let pointee = globals.pointee(ty).filter(|&pointee| is_local && globals.is_value_type(pointee));
-                require(pointee.is_some(), "a local variable needs a pointer type of the Function storage class")?;
-                let fits = initializer.iter().all(|&value| value.is_global() && Some(self.type_of(value)) == pointee);
-                require(fits, "an initializer must be a constant of the variable's type")
-            }
-            (Op::Opaque, [_, ..]) => {
-                require(ty == Type::NONE || globals.has(ty, GlobalFlags::TYPE), "the result type is no type")
+            (Op::Opaque, [code, ..]) => {
+                ensure(ty == Type::NONE || globals.has(ty, GlobalFlags::TYPE), "the result type is no type")?;
+                ensure(block == Function::ENTRY || *code != Value::short(opcode::UNTYPED_VARIABLE), STRAY_VARIABLE)
             }
             _ => Err(WRONG_COUNT),
         }
     }
 
-    #[inline]
-    fn access(&self, base: Value, indices: &[Value]) -> Result {
-        let (globals, base) = (self.globals, self.type_of(base));
-        let mut ty = globals.pointee(base).ok_or(Error::invalid("an access chain must start from a pointer"))?;
+    #[inline(always)]
+    fn variable(&self, block: Block, class: Value, initializer: &[Value]) -> Verdict {
+        const LOCAL: Value = Value::short(storage::FUNCTION as u16);
+        ensure(initializer.len() <= 1, WRONG_COUNT)?;
+        let pointer = self.globals.pointer(self.ty).filter(|pointer| pointer.0 == LOCAL && class == LOCAL);
+        let pointee = pointer.map(|pointer| pointer.1).filter(|&pointee| self.globals.is_value_type(pointee));
+        let pointee = pointee.ok_or("a local variable needs a pointer type of the Function storage class")?;
+        let fits = initializer.iter().all(|&value| value.is_global() && self.type_of(value) == pointee);
+        ensure(fits, "an initializer must be a constant of the variable's type")?;
+        ensure(block == Function::ENTRY, STRAY_VARIABLE)
+    }
+
+    fn call(&self, signature: Type) -> Verdict {
+        ensure(self.globals.opcode(signature) == opcode::TYPE_FUNCTION, "a call needs a function")?;
+        let expected = self.globals.operands(signature);
+        let fits = expected.len() == self.operands.len()
+            && expected[0] == self.ty
+            && self.operands[1..].iter().zip(&expected[1..]).all(|(&arg, &ty)| self.type_of(arg) == ty);
+        ensure(fits, "a call's arguments or result differ from the function's type")
+    }
+
+    #[inline(always)]
+    fn access(&self, base: Value, indices: &[Value]) -> Verdict {
+        let globals = self.globals;
+        let (class, mut ty) = globals.pointer(self.type_of(base)).ok_or("an access chain must start from a pointer")?;
         for &index in indices {
-            require(self.is_integer(index), "an index must be an integer")?;
+            ensure(self.is_integer(index), "an index must be an integer")?;
             let is_struct = globals.opcode(ty) == opcode::TYPE_STRUCT;
-            let member =
-                if is_struct { globals.bits(index) } else { Some(0) }.and_then(|index| globals.member(ty, index));
-            ty = member.ok_or(Error::invalid("an index selects no part of the composite"))?;
+            ty = globals.member(ty, if is_struct { globals.bits(index).ok_or(NO_PART)? } else { 0 }).ok_or(NO_PART)?;
         }
-        let fits = globals.pointee(self.ty) == Some(ty) && globals.operands(self.ty)[0] == globals.operands(base)[0];
-        require(fits, "an access chain has another type than the part that it points to")
+        let fits = globals.pointer(self.ty) == Some((class, ty));
+        ensure(fits, "an access chain has another type than the part that it points to")
     }
 
-    fn call(&self, signature: Option<Type>) -> Result {
-        let signature = signature.filter(|&ty| self.globals.opcode(ty) == opcode::TYPE_FUNCTION);
-        let expected = self.globals.operands(signature.ok_or(Error::invalid("a call needs a function"))?);
-        let given = [self.ty].into_iter().chain(self.operands[1..].iter().map(|&arg| self.type_of(arg)));
-        require(given.eq(expected.iter().copied()), "a call's arguments or result differ from the function's type")
-    }
-
-    fn terminator(&self, op: Op, edges: usize) -> Result {
-        let (globals, result) = (self.globals, self.globals[self.function.global].ty);
+    #[inline(always)]
+    fn terminator(&self, node: &Node) -> Verdict {
+        let globals = self.globals;
+        ensure(node.next() == Value::NONE, "an instruction follows a terminator")?;
         let all_literal = |operands: &[Value]| operands.iter().all(|operand| operand.is_literal());
-        let needed = match (op, self.operands) {
+        let needed = match (node.op, self.operands) {
             (Op::Jump, []) => 1,
             (Op::Branch, &[condition, ref weights @ ..]) if matches!(weights.len(), 0 | 2) && all_literal(weights) => {
-                require(globals.is_scalar(self.type_of(condition), Kind::Bool), "a condition must be a boolean")?;
+                ensure(globals.is_scalar(self.type_of(condition), Kind::Bool), "a condition must be a boolean")?;
                 2
             }
             (Op::Switch, &[selector, ref cases @ ..]) if cases.len() % 2 == 0 && all_literal(cases) => {
-                require(self.is_integer(selector), "a switch needs an integer")?;
+                ensure(self.is_integer(selector), "a switch needs an integer")?;
                 1 + cases.len() / 2
             }
             (Op::Return, [] | [_]) => {
+                let result = globals[self.function.global].ty;
                 let fits = self.operands.first().map_or(globals.is_void(result), |&value| {
                     self.type_of(value) == result && !globals.is_void(result)
                 });
-                require(fits, "a return gives another type than the function's")?;
+                ensure(fits, "a return gives another type than the function's")?;
                 0
             }
             (Op::Unreachable, []) | (Op::Terminate, [_, ..]) => 0,
             _ => return Err(WRONG_COUNT),
         };
-        require(edges == needed, "the terminator has the wrong number of targets")
+        ensure(self.function[node.block].edges.len as usize == needed, "the terminator has the wrong number of targets")
     }
+}
+
+/// Whether these are all the parts of a composite type.
+#[inline(always)]
+pub(super) fn is_made_of(globals: &Globals, ty: Type, parts: &[Value], type_of: impl Fn(Value) -> Type) -> bool {
+    let is_counted =
+        globals.length(ty).map_or_else(|| globals.member(ty, 0).is_some(), |length| length == parts.len() as u64);
+    let is_struct = globals.opcode(ty) == opcode::TYPE_STRUCT;
+    let mut member = None;
+    for (index, &part) in parts.iter().enumerate() {
+        if is_struct || index == 0 {
+            member = globals.member(ty, index as u64);
+        }
+        if member != Some(type_of(part)) {
+            return false;
+        }
+    }
+    is_counted
 }
 
 fn is_vector(globals: &Globals, ty: Type) -> bool {

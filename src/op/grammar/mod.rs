@@ -6,10 +6,12 @@
 
 #[cfg(feature = "text")]
 mod names;
+mod plain;
 #[rustfmt::skip]
 mod tables;
 
 use codes::*;
+pub(crate) use plain::Plain;
 use tables::{ANY_IDS, DENSE, FIRST_SET, INSTRUCTIONS, MASKS, PARAMETERS, PATTERNS};
 
 use crate::error::{Error, Result};
