@@ -26,7 +26,7 @@ struct LoopNode {
 /// Which loop holds each block, and which holds each loop.
 pub(crate) struct Loops<'a> {
     nodes: Table<'a, Loop, LoopNode>,
-    /// Empty in a function without loops.
+    /// Empty in a function without cycles.
     innermost: Table<'a, Block, Loop>,
     is_reducible: bool,
 }
@@ -34,23 +34,27 @@ pub(crate) struct Loops<'a> {
 impl<'a> Loops<'a> {
     pub fn new(flow: &Flow, dominators: &Dominators, region: Region<'a>) -> Result<Self> {
         let mut loops = Self { nodes: Table::new(region), innermost: Table::new(region), is_reducible: true };
-        for (position, &block) in (0..).zip(flow.order.iter()) {
-            let mut is_header = false;
-            // Predecessors are sorted, so the edges that go against the order come last.
-            for source in flow.predecessors(block).iter().rev().take_while(|it| flow.position(it.block) >= position) {
-                let is_back_edge = dominators.dominates(block, source.block);
-                is_header |= is_back_edge;
-                loops.is_reducible &= is_back_edge;
-            }
-            if is_header {
-                loops.nodes.add(LoopNode { header: block, parent: Loop::NONE, number: 0, size: 1 })?;
+        if flow.retreating.is_empty() {
+            return Ok(loops);
+        }
+        loops.innermost = Table::filled(region, flow.block_count(), Loop::NONE)?;
+        loops.nodes.reserve_exact(flow.retreating.len().min(flow.order.len()))?;
+        // Any loop will do to mark a header, until it gets its own.
+        for &[source, target] in flow.retreating.iter() {
+            if dominators.dominates(target, source) {
+                loops.innermost[target] = Loop(0);
+            } else {
+                loops.is_reducible = false;
             }
         }
-        if !loops.nodes.is_empty() {
-            loops.innermost = Table::filled(region, flow.block_count(), Loop::NONE)?;
-            loops.find_bodies(flow, dominators, region)?;
-            loops.number_in_preorder();
+        for &header in flow.order.iter() {
+            if loops.innermost[header] != Loop::NONE {
+                loops.innermost[header] =
+                    loops.nodes.add(LoopNode { header, parent: Loop::NONE, number: 0, size: 1 })?;
+            }
         }
+        loops.find_bodies(flow, dominators, region)?;
+        loops.number_in_preorder();
         Ok(loops)
     }
 
@@ -62,7 +66,6 @@ impl<'a> Loops<'a> {
         let mut work = Stack::new(region, flow.order.len())?;
         for current in self.nodes.keys().rev() {
             let header = self.nodes[current].header;
-            self.innermost[header] = current;
             work.push(header)?;
             while let Some(block) = work.pop() {
                 for source in flow.predecessors(block).iter().map(|it| it.block) {

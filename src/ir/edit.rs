@@ -6,7 +6,7 @@
 use super::{BlockData, Edge, EdgeData, Flags, Function, Globals, List, Node, Type, Value};
 use crate::cause::{Cause, Result};
 use crate::graph::Block;
-use crate::mem::{Region, Table};
+use crate::mem::{Handle, Region, Table};
 use crate::op::Op;
 
 impl Node {
@@ -41,11 +41,46 @@ impl Function<'_> {
     /// Puts an instruction that is in no block before `next`, or at the end of `block` if that is `NONE`.
     #[inline(always)]
     pub fn insert(&mut self, value: Value, block: Block, next: Value) {
-        let slot = self.nodes.get_mut(next).map_or_else(|| &mut self.blocks[block].last, |node| &mut node.previous);
-        let previous = core::mem::replace(slot, value);
-        *self.nodes.get_mut(previous).map_or_else(|| &mut self.blocks[block].first, |node| &mut node.next) = value;
+        let previous = core::mem::replace(self.link_back(block, next), value);
+        *self.link_on(block, previous) = value;
         let node = &mut self[value];
         (node.block, node.previous, node.next) = (block, previous, next);
+    }
+
+    /// What names the instruction after `value`, or the first of `block` if that is `NONE`.
+    #[inline(always)]
+    fn link_on(&mut self, block: Block, value: Value) -> &mut Value {
+        self.nodes.get_mut(value).map_or_else(|| &mut self.blocks[block].first, |node| &mut node.next)
+    }
+
+    /// What names the instruction before `value`, or the last of `block` if that is `NONE`.
+    #[inline(always)]
+    fn link_back(&mut self, block: Block, value: Value) -> &mut Value {
+        self.nodes.get_mut(value).map_or_else(|| &mut self.blocks[block].last, |node| &mut node.previous)
+    }
+
+    /// Inserts a copy of each instruction of another function's block, as `insert` would. `copies` maps the values of
+    /// that function, and learns the new ones, whose handles follow one another.
+    #[inline(never)]
+    pub fn insert_copies(
+        &mut self,
+        (source, from): (&Function, Block),
+        copies: &mut [Value],
+        (block, next): (Block, Value),
+    ) -> Result {
+        let (first, mut value) = (Value::new(self.nodes.len()), source[from].first);
+        let mut last = *self.link_back(block, next);
+        *self.link_on(block, last) = first;
+        while let Some(node) = source.nodes.get(value) {
+            let (start, after) = (self.pool.len() as u32, Value::new(self.nodes.len() + 1));
+            self.pool.extend_mapped(source.list(node.operands()), |it| *copies.get(it.index()).unwrap_or(&it))?;
+            last = self.nodes.add(Node { start, block, previous: last, next: after, ..*node })?;
+            copies[value.index()] = last;
+            value = node.next;
+        }
+        *self.link_on(block, last) = next;
+        *self.link_back(block, next) = last;
+        List::since(&self.pool, 0).map(|_| ())
     }
 
     #[inline(always)]
@@ -63,82 +98,65 @@ impl Function<'_> {
     }
 
     /// Takes an instruction out of its block, to be inserted elsewhere.
-    #[inline(always)]
+    #[inline]
     pub fn unlink(&mut self, value: Value) {
         let Node { block, previous, next, .. } = self[value];
-        *self.nodes.get_mut(previous).map_or_else(|| &mut self.blocks[block].first, |node| &mut node.next) = next;
-        *self.nodes.get_mut(next).map_or_else(|| &mut self.blocks[block].last, |node| &mut node.previous) = previous;
+        *self.link_on(block, previous) = next;
+        *self.link_back(block, next) = previous;
     }
 
     /// Removes an instruction whose result has no use.
-    #[inline(always)]
+    #[inline]
     pub fn remove(&mut self, value: Value) {
         self.replace(value, Value::NONE);
     }
 
     /// Removes a value, whose uses now mean `by`. A parameter stays in its list until `drop_removed_params`.
-    #[inline(always)]
+    #[inline]
     pub fn replace(&mut self, value: Value, by: Value) {
-        if self[value].op != Op::Param {
+        let Node { op, flags, .. } = self[value];
+        if op != Op::Param {
             self.unlink(value);
         }
         let node = &mut self[value];
         (node.op, node.previous) = (Op::Removed, by);
-        let flags = node.flags;
         self.inherit(by, flags);
     }
 
     /// Gives `value` what it must keep of the flags of a value that it stands in for.
-    #[inline(always)]
+    #[inline]
     pub fn inherit(&mut self, value: Value, flags: Flags) {
-        if flags.contains(Flags::NON_UNIFORM)
-            && let value = self.resolve(value)
-            && let Some(node) = self.nodes.get_mut(value)
-        {
+        if flags.contains(Flags::NON_UNIFORM) {
+            self.make_non_uniform(value);
+        }
+    }
+
+    #[cold]
+    fn make_non_uniform(&mut self, value: Value) {
+        let value = self.resolve(value);
+        if let Some(node) = self.nodes.get_mut(value) {
             node.flags |= Flags::NON_UNIFORM;
         }
     }
 
     /// What an operand means, after replacements. `NONE` if its value was removed outright.
-    #[inline(always)]
-    pub fn resolve(&mut self, value: Value) -> Value {
-        match self.nodes.get(value) {
-            Some(node) if node.op == Op::Removed => self.follow(value),
-            _ => value,
-        }
-    }
-
     #[inline]
-    fn follow(&mut self, start: Value) -> Value {
-        let mut end = self[start].previous;
-        while let Some(node) = self.nodes.get(end).filter(|node| node.op == Op::Removed) {
-            end = node.previous;
-        }
-        let mut step = start;
-        while step != end {
-            step = core::mem::replace(&mut self[step].previous, end);
-        }
-        end
+    pub fn resolve(&mut self, mut value: Value) -> Value {
+        resolve(&mut self.nodes, &mut value);
+        value
     }
 
-    #[inline(always)]
-    pub fn resolve_list(&mut self, list: List) {
-        for at in list.range() {
-            self.pool[at] = self.resolve(self.pool[at]);
-        }
+    /// Resolves the operands or arguments in a list, and returns how many of them are then local.
+    #[inline]
+    pub fn resolve_list(&mut self, list: List) -> u32 {
+        let nodes = &mut **self.nodes;
+        self.pool[list.range()].iter_mut().map(|operand| u32::from(resolve(nodes, operand))).sum()
     }
 
-    /// Resolves every operand and argument in the layout.
+    /// Resolves every operand and argument. No block may have a removed parameter.
+    #[inline(never)]
     pub fn resolve_all(&mut self) {
-        for position in 0..self.layout.len() {
-            let block = self.layout[position];
-            let mut next = self[block].first;
-            while let Some(&node) = self.nodes.get(next) {
-                self.resolve_list(node.operands());
-                next = node.next;
-            }
-            self.outgoing(block).for_each(|edge| self.resolve_list(self[edge].args));
-        }
+        self.resolve_list(List { start: 0, len: self.pool.len() as u32 });
     }
 
     pub fn add_block(&mut self) -> Result<Block> {
@@ -276,8 +294,8 @@ impl Function<'_> {
     /// This takes constant time, apart from the edges: the caller must `claim` the instructions.
     pub fn move_tail(&mut self, from: Block, first: Value, to: Block) {
         let (before, last, joint) = (self[first].previous, self[from].last, self[to].last);
-        *self.nodes.get_mut(before).map_or_else(|| &mut self.blocks[from].first, |node| &mut node.next) = Value::NONE;
-        *self.nodes.get_mut(joint).map_or_else(|| &mut self.blocks[to].first, |node| &mut node.next) = first;
+        *self.link_on(from, before) = Value::NONE;
+        *self.link_on(to, joint) = first;
         (self[first].previous, self[from].last, self[to].last) = (joint, before, last);
         self[last].block = to;
         self[to].edges = core::mem::take(&mut self[from].edges);
@@ -299,4 +317,30 @@ impl Function<'_> {
             first = node.next;
         }
     }
+}
+
+/// Returns whether the operand is then local.
+#[inline(always)]
+fn resolve(nodes: &mut [Node], operand: &mut Value) -> bool {
+    let Some(node) = nodes.get(operand.index()) else { return false };
+    if node.op != Op::Removed {
+        return true;
+    }
+    let is_chain = nodes.get(node.previous.index()).is_some_and(|next| next.op == Op::Removed);
+    *operand = if is_chain { shorten_chain(nodes, *operand) } else { node.previous };
+    operand.is_local()
+}
+
+/// Makes each forwarding address from `start` on lead straight to the end, and returns that.
+#[inline(never)]
+fn shorten_chain(nodes: &mut [Node], start: Value) -> Value {
+    let mut end = start;
+    while let Some(node) = nodes.get(end.index()).filter(|node| node.op == Op::Removed) {
+        end = node.previous;
+    }
+    let mut step = start;
+    while step != end {
+        step = core::mem::replace(&mut nodes[step.index()].previous, end);
+    }
+    end
 }

@@ -1,9 +1,9 @@
 //! What the readers of SPIR-V and of text have in common.
 
-use super::{Directive, Flags, Function, FunctionId, GlobalFlags, Globals, Module, Node, Value};
+use super::{Directive, Flags, Function, FunctionId, GlobalFlags, Globals, Module, Reference, Value};
 use crate::cause;
 use crate::error::{Error, Result};
-use crate::mem::{BitSet, Stack};
+use crate::mem::{BitSet, Stack, Vec};
 use crate::op::spv::{decoration, opcode};
 use crate::op::{InstructionSet, Op, Signature};
 
@@ -132,8 +132,10 @@ impl Module<'_> {
         if work.is_empty() {
             return Ok(false);
         }
+        let mut references = Vec::new(self.arena.scratch());
         while let Some(id) = work.pop() {
-            for (_, callee) in self.functions[id].references(&self.globals) {
+            self.functions[id].find_references(&self.globals, &mut references)?;
+            while let Some(Reference { callee, .. }) = references.pop() {
                 if used.insert(callee) {
                     work.push(callee)?;
                 }
@@ -174,15 +176,6 @@ impl Module<'_> {
 }
 
 impl Function<'_> {
-    /// Each instruction that calls or names a function, with that function. Debug information does not count.
-    pub fn references(&self, globals: &Globals) -> impl Iterator<Item = (Value, FunctionId)> {
-        let may_refer = |node: &Node| matches!(node.op, Op::Call | Op::Opaque) && !node.flags.contains(Flags::HINT);
-        let candidates = self.all_instructions().filter(move |&value| may_refer(&self[value]));
-        candidates.flat_map(move |value| {
-            self.operands(value).iter().filter_map(move |&it| Some((value, globals.function(it)?)))
-        })
-    }
-
     /// Makes opaque the arithmetic that the evaluator would get wrong: that on exotic types, and
     /// conversions that saturate or round in their own way.
     pub fn demote_unmodelled(&mut self, globals: &Globals) -> cause::Result {

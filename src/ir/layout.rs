@@ -6,9 +6,10 @@
 use super::{Edge, Function, Globals, Structure};
 use crate::cause::{Cause, Result};
 use crate::graph::{Block, Cfg, Dominators, Flow};
-use crate::mem::{Region, Stack, Vec};
+use crate::mem::{Handle, Region, Stack, Vec};
 
 const UNPLACED: u32 = u32::MAX;
+const WAITING: u32 = u32::MAX - 1;
 
 impl Function<'_> {
     /// Recomputes `layout`, `structure`, and each block's position, construct and incoming edges.
@@ -16,26 +17,19 @@ impl Function<'_> {
     /// Unreachable blocks leave the layout, except the merge and continue blocks of constructs, which
     /// are emptied. Linear in the blocks and edges.
     pub fn relayout(&mut self, globals: &mut Globals, scratch: Region) -> Result {
-        for block in self.blocks.iter_mut() {
-            (block.is_reachable, block.is_in_continue) = (false, false);
-            (block.construct, block.first_incoming) = (Block::NONE, Edge::NONE);
-        }
         let mut stack = Stack::new(scratch, self.blocks.len())?;
-        self.find_reachable(&mut stack)?;
-        // Without its dangling hints a function may be structured after all. A second round finds none.
-        loop {
-            self.order(&mut stack, true)?;
-            self.structure = self.check_structure(globals, scratch)?;
-            if self.structure != Structure::Unstructured {
-                break;
-            }
-            self.order(&mut stack, false)?;
-            if !self.drop_dangling_hints() {
-                break;
-            }
+        if self.order_as_nested(&mut stack)? && self.check_structure(globals, scratch)? == Structure::Structured {
+            self.structure = Structure::Structured;
+        } else {
+            self.order_by_search(&mut stack, globals, scratch)?;
         }
-        for position in (0..self.layout.len()).rev() {
-            self.outgoing(self.layout[position]).rev().for_each(|edge| self.link(edge));
+        let (blocks, edges) = (&mut **self.blocks, &mut **self.edges);
+        for &block in self.layout.iter().rev() {
+            let outgoing = blocks[block.index()].edges;
+            for (index, edge) in edges[outgoing.range()].iter_mut().enumerate().rev() {
+                let first = &mut blocks[edge.to.index()].first_incoming;
+                edge.next_incoming = core::mem::replace(first, Edge(outgoing.start + index as u32));
+            }
         }
         Ok(())
     }
@@ -55,25 +49,102 @@ impl Function<'_> {
         }
     }
 
+    /// The dominator tree of a function that is laid out.
+    #[inline(never)]
+    pub fn dominators<'s>(&self, scratch: Region<'s>) -> Result<Dominators<'s>> {
+        let sources = |block| self.incoming(block).map(|edge| self[edge].from);
+        if self.structure != Structure::Unstructured
+            && let Some(found) = Dominators::of_reducible(self.blocks.len(), &self.layout, sources, scratch)?
+        {
+            return Ok(found);
+        }
+        Dominators::new(&Flow::new(self, scratch)?, scratch)
+    }
+
     /// The reachable blocks in a preorder of the dominator tree, and that tree.
     pub fn dominator_order<'s>(&self, scratch: Region<'s>) -> Result<(Vec<'s, Block>, Dominators<'s>)> {
-        let dominators = Dominators::new(&Flow::new(self, scratch)?, scratch)?;
+        let dominators = self.dominators(scratch)?;
         let mut order = Vec::filled(scratch, dominators.subtree(Self::ENTRY).len(), Self::ENTRY)?;
-        for &block in self.layout.iter().filter(|&&block| self[block].is_reachable) {
-            order[dominators.subtree(block).start as usize] = block;
+        for &block in self.layout.iter() {
+            if let Some(place) = order.get_mut(dominators.subtree(block).start as usize) {
+                *place = block;
+            }
         }
         Ok((order, dominators))
     }
 
     /// Makes `incoming` work in a function that has not been laid out yet.
     pub fn link_all_edges(&mut self) {
-        self.edges.keys().rev().for_each(|edge| self.link(edge));
+        for edge in self.edges.keys().rev() {
+            let target = self[edge].to;
+            self[edge].next_incoming = core::mem::replace(&mut self[target].first_incoming, edge);
+        }
     }
 
-    #[inline]
-    fn link(&mut self, edge: Edge) {
-        let target = self[edge].to;
-        self[edge].next_incoming = core::mem::replace(&mut self[target].first_incoming, edge);
+    #[inline(never)]
+    fn forget_layout(&mut self) -> Result {
+        for block in self.blocks.iter_mut() {
+            (block.position, block.is_reachable, block.is_in_continue) = (UNPLACED, false, false);
+            (block.construct, block.first_incoming) = (Block::NONE, Edge::NONE);
+        }
+        self.layout.clear();
+        self.layout.reserve(self.blocks.len())
+    }
+
+    /// Places each block as soon as the construct that first names it has no earlier one left. That finds what is
+    /// reachable in the same walk, or else returns false. If the result is structured, it is the order of the search.
+    #[inline(never)]
+    fn order_as_nested(&mut self, stack: &mut Stack<(Block, u32)>) -> Result<bool> {
+        self.forget_layout()?;
+        let (blocks, edges) = (&mut **self.blocks, &**self.edges);
+        let (mut block, mut is_exact) = (Self::ENTRY, true);
+        blocks[block.index()].is_reachable = true;
+        loop {
+            let data = &mut blocks[block.index()];
+            data.position = self.layout.len() as u32;
+            self.layout.push(block)?;
+            if data.is_reachable {
+                let outgoing = data.edges;
+                for named in [data.merge, data.continue_target] {
+                    let Some(data) = blocks.get_mut(named.index()) else { break };
+                    if data.position == UNPLACED {
+                        data.position = WAITING;
+                        stack.push((named, 0))?;
+                    }
+                }
+                for edge in edges[outgoing.range()].iter().rev() {
+                    let target = &mut blocks[edge.to.index()];
+                    if target.position == UNPLACED {
+                        target.position = WAITING;
+                        stack.push((edge.to, 0))?;
+                    } else if target.position != WAITING && !target.is_reachable {
+                        is_exact = false;
+                    }
+                    target.is_reachable = true;
+                }
+            }
+            let Some((next, _)) = stack.pop() else { return Ok(is_exact) };
+            block = next;
+        }
+    }
+
+    /// Orders any function, and finds its structure.
+    #[inline(never)]
+    fn order_by_search(&mut self, stack: &mut Stack<(Block, u32)>, globals: &mut Globals, scratch: Region) -> Result {
+        self.forget_layout()?;
+        self.find_reachable(stack)?;
+        // Without its dangling hints a function may be structured after all. A second round finds none.
+        loop {
+            self.order(stack, true)?;
+            self.structure = self.check_structure(globals, scratch)?;
+            if self.structure != Structure::Unstructured {
+                return Ok(());
+            }
+            self.order(stack, false)?;
+            if !self.drop_dangling_hints() {
+                return Ok(());
+            }
+        }
     }
 
     fn find_reachable(&mut self, stack: &mut Stack<(Block, u32)>) -> Result {
@@ -99,7 +170,6 @@ impl Function<'_> {
         };
         self.blocks.iter_mut().for_each(|block| block.position = UNPLACED);
         self.layout.clear();
-        self.layout.reserve(self.blocks.len())?;
         self[Self::ENTRY].position = 0;
         path.push((Self::ENTRY, successors(self, Self::ENTRY)))?;
         while let Some((block, left)) = path.last_mut() {

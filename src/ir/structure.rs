@@ -8,7 +8,7 @@
 use super::{BlockData, Function, Globals, List, Structure, Value};
 use crate::cause::Result;
 use crate::graph::Block;
-use crate::mem::{Region, Stack, Table};
+use crate::mem::{Handle, Region, Stack, Table};
 use crate::op::Op;
 
 /// An open construct, or the function itself.
@@ -27,7 +27,7 @@ struct Frame {
     has_back_edge: bool,
 }
 
-/// What earlier blocks have made of a block.
+/// What earlier blocks have made of a block. One that is `Unseen` lies ahead.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
     Unseen,
@@ -38,15 +38,16 @@ enum Role {
     Within(Block),
 }
 
-struct Walk<'s> {
-    roles: Table<'s, Block, Role>,
-    outer: Stack<'s, Frame>,
+struct Walk<'w, 's> {
+    roles: &'w mut [Role],
+    outer: &'w mut Stack<'s, Frame>,
     frame: Frame,
     verdict: Structure,
 }
 
 impl Function<'_> {
     /// Also records each block's construct, and empties the unreachable ones.
+    #[inline(never)]
     pub(super) fn check_structure(&mut self, globals: &mut Globals, scratch: Region) -> Result<Structure> {
         let none = Block::NONE;
         let frame = Frame {
@@ -58,28 +59,33 @@ impl Function<'_> {
             is_in_continue: false,
             has_back_edge: false,
         };
-        let headers = self.layout.iter().filter(|&&block| self[block].is_header()).count();
-        let roles = Table::filled(scratch, self.blocks.len(), Role::Unseen)?;
-        let mut walk = Walk { roles, outer: Stack::new(scratch, headers)?, frame, verdict: Structure::Structured };
+        let mut roles = Table::filled(scratch, self.blocks.len(), Role::Unseen)?;
+        roles[Self::ENTRY] = Role::Within(none);
+        // Each open construct has a header and a merge of its own.
+        let mut outer = Stack::new(scratch, self.layout.len() / 2 + 1)?;
+        let mut walk = Walk { roles: &mut roles, outer: &mut outer, frame, verdict: Structure::Structured };
         for position in 0..self.layout.len() {
             let block = self.layout[position];
             if !walk.arrive(self, block) {
                 return Ok(Structure::Unstructured);
             }
             if !self[block].is_reachable {
-                self.empty_unreachable(globals, block, &walk.frame)?;
+                self.empty_unreachable(globals, block, walk.frame)?;
             }
-            self[block].construct = walk.frame.header;
-            if self[block].is_header() && !walk.open(self, block)? || !walk.leave(self, block) {
+            let (data, construct) = (&self[block], walk.frame.header);
+            let op = self.op(data.last);
+            if data.is_header() && !walk.open(block, data, op)? || !walk.leave(self, block, data, op == Op::Switch) {
                 return Ok(Structure::Unstructured);
             }
-            self[block].is_in_continue = walk.frame.is_in_continue;
+            let data = &mut self[block];
+            (data.construct, data.is_in_continue) = (construct, walk.frame.is_in_continue);
         }
         Ok(if walk.outer.is_empty() { walk.verdict } else { Structure::Unstructured })
     }
 
     /// Leaves only a terminator. In a continue construct that must still lead to the back edge.
-    fn empty_unreachable(&mut self, globals: &mut Globals, block: Block, frame: &Frame) -> Result {
+    #[inline(never)]
+    fn empty_unreachable(&mut self, globals: &mut Globals, block: Block, frame: Frame) -> Result {
         let BlockData { first, last, params, .. } = self[block];
         let mut next = first;
         while next != last {
@@ -111,12 +117,13 @@ impl Function<'_> {
     }
 }
 
-impl Walk<'_> {
+impl Walk<'_, '_> {
     /// Closes the construct that ends at `block`. False if the block does not belong here.
+    #[inline(always)]
     fn arrive(&mut self, function: &Function, block: Block) -> bool {
         let frame = &mut self.frame;
-        match self.roles[block] {
-            Role::Unseen => block == Function::ENTRY,
+        match self.roles[block.index()] {
+            Role::Unseen => false,
             Role::CaseOf(header) | Role::Within(header) => header == frame.header && !frame.has_back_edge,
             Role::ContinueOf(header) => {
                 (frame.is_continuing, frame.is_in_continue) = (true, true);
@@ -129,14 +136,13 @@ impl Walk<'_> {
         }
     }
 
-    fn open(&mut self, function: &Function, header: Block) -> Result<bool> {
-        let BlockData { merge, continue_target, position, .. } = function[header];
-        let mut claim = |block: Block, role| {
-            function[block].position > position && core::mem::replace(&mut self.roles[block], role) == Role::Unseen
-        };
+    #[inline(always)]
+    fn open(&mut self, header: Block, data: &BlockData, terminator: Op) -> Result<bool> {
+        let mut claim =
+            |block: Block, role| matches!(core::mem::replace(&mut self.roles[block.index()], role), Role::Unseen);
         self.outer.push(self.frame)?;
-        self.frame = Frame { header, merge, has_back_edge: false, ..self.frame };
-        let is_sound = match (continue_target.some(), function.terminator(header)) {
+        self.frame = Frame { header, merge: data.merge, has_back_edge: false, ..self.frame };
+        let is_sound = match (data.continue_target.some(), terminator) {
             (Some(target), Op::Jump | Op::Branch) => {
                 (self.frame.innermost_loop, self.frame.switch_merge) = (header, Block::NONE);
                 self.frame.is_continuing = target == header;
@@ -144,52 +150,49 @@ impl Walk<'_> {
                 target == header || claim(target, Role::ContinueOf(header))
             }
             (None, Op::Switch) => {
-                self.frame.switch_merge = merge;
+                self.frame.switch_merge = data.merge;
                 true
             }
             (None, Op::Branch) => true,
             _ => false,
         };
-        Ok(is_sound && claim(merge, Role::MergeOf(header)))
+        Ok(is_sound && claim(data.merge, Role::MergeOf(header)))
     }
 
     /// Checks the edges out of `block`.
-    fn leave(&mut self, function: &Function, block: Block) -> bool {
-        let (frame, data) = (self.frame, &function[block]);
-        let is_switch = function.terminator(block) == Op::Switch;
-        let (loop_merge, continue_target) = match function.blocks.get(frame.innermost_loop) {
-            Some(header) => (header.merge, header.continue_target),
-            None => (Block::NONE, Block::NONE),
-        };
+    #[inline(always)]
+    fn leave(&mut self, function: &Function, block: Block, data: &BlockData, is_switch: bool) -> bool {
+        let frame = &mut self.frame;
         let (mut fresh, mut previous, mut breaks) = (0, Block::NONE, false);
-        for target in function.outgoing(block).map(|edge| function[edge].to) {
-            match self.roles[target] {
-                _ if target == previous => {}
-                _ if is_switch && target == frame.merge => {}
-                Role::CaseOf(header) if header == frame.header && function[target].position > data.position => {}
-                Role::Unseen if function[target].position > data.position => {
-                    self.roles[target] = if is_switch { Role::CaseOf(block) } else { Role::Within(frame.header) };
+        for target in (**function.edges)[data.edges.range()].iter().map(|edge| edge.to) {
+            if core::mem::replace(&mut previous, target) == target {
+                continue;
+            }
+            let is_ahead = || function[target].position > data.position;
+            let role = &mut self.roles[target.index()];
+            match *role {
+                Role::Unseen => {
+                    *role = if is_switch { Role::CaseOf(block) } else { Role::Within(frame.header) };
                     fresh += 1;
                 }
+                _ if target == frame.merge => breaks |= frame.header == frame.innermost_loop,
+                Role::CaseOf(header) if header == frame.header && is_ahead() => {}
                 _ if is_switch => return false,
                 _ if target == frame.innermost_loop => {
                     if !frame.is_continuing || frame.header != target || frame.has_back_edge {
                         return false;
                     }
-                    self.frame.has_back_edge = true;
+                    frame.has_back_edge = true;
                 }
-                _ if target == loop_merge => breaks = true,
-                _ if target == frame.merge || target == frame.switch_merge => {}
-                _ if target == continue_target && !frame.is_continuing => {}
-                Role::Within(header) if header == frame.header && function[target].position > data.position => {
-                    self.verdict = Structure::Loose;
-                }
+                Role::MergeOf(header) if header == frame.innermost_loop => breaks = true,
+                Role::ContinueOf(header) if header == frame.innermost_loop && !frame.is_continuing => {}
+                Role::Within(header) if header == frame.header && is_ahead() => self.verdict = Structure::Loose,
+                _ if target == frame.switch_merge => {}
                 _ => return false,
             }
-            previous = target;
         }
         // Only the block with the back edge should leave a continue construct.
-        if breaks && frame.is_continuing && !self.frame.has_back_edge || data.edges.len == 0 && frame.is_in_continue {
+        if frame.is_in_continue && (breaks && frame.is_continuing && !frame.has_back_edge || data.edges.len == 0) {
             self.verdict = Structure::Loose;
         }
         data.is_header() || !is_switch && fresh < 2

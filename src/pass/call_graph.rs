@@ -1,18 +1,11 @@
 //! Who calls whom, and an order with callees first.
 
 use crate::error::{Error, Place, Result};
-use crate::ir::{FunctionId, List, Module};
+use crate::ir::{FunctionId, List, Module, Reference};
 use crate::mem::{Stack, Table, Vec};
-use crate::op::Op;
-
-#[derive(Clone, Copy)]
-pub(super) struct Call {
-    pub callee: FunctionId,
-    pub is_in_continue: bool,
-}
 
 pub(super) struct CallGraph<'s> {
-    calls: Vec<'s, Call>,
+    calls: Vec<'s, Reference>,
     calls_of: Table<'s, FunctionId, List>,
     /// What runs without being called: entry points, and functions whose address is taken.
     pub roots: Vec<'s, FunctionId>,
@@ -39,20 +32,23 @@ impl<'s> CallGraph<'s> {
         };
         module.each_root(false, |id| graph.roots.push(id))?;
         for id in module.function_ids() {
-            let (function, start) = (&module.functions[id], graph.calls.len() as u32);
-            for (user, callee) in function.references(globals) {
-                match function[user] {
-                    node if node.op != Op::Call => graph.roots.push(callee)?,
-                    node => graph.calls.push(Call { callee, is_in_continue: function[node.block].is_in_continue })?,
+            let start = graph.calls.len() as u32;
+            module.functions[id].find_references(globals, &mut graph.calls)?;
+            let mut kept = start as usize;
+            for index in kept..graph.calls.len() {
+                match graph.calls[index] {
+                    Reference { is_call: false, callee, .. } => graph.roots.push(callee)?,
+                    call => (graph.calls[kept], kept) = (call, kept + 1),
                 }
             }
+            graph.calls.truncate(kept);
             graph.calls_of[id] = List { start, len: graph.calls.len() as u32 - start };
         }
         graph.order_callees_first(module)?;
         Ok(graph)
     }
 
-    pub fn calls(&self, caller: FunctionId) -> &[Call] {
+    pub fn calls(&self, caller: FunctionId) -> &[Reference] {
         &self.calls[self.calls_of[caller].range()]
     }
 

@@ -1,13 +1,14 @@
 //! Removes what no effect depends on.
 //!
-//! A worklist marks values from the instructions that have effects, so a cycle through a loop's
+//! A walk backwards and then a worklist mark values from the instructions that have effects, so a cycle through a loop's
 //! parameters is dead unless something outside it needs it. Branches count as effects: no control flow
 //! is removed. Linear in the size of the function.
 
 use super::privates::Privates;
 use crate::cause::Result;
-use crate::ir::{Flags, Function, GlobalFlags, List, Module, Value};
-use crate::mem::{Region, Stack, Table};
+use crate::graph::Block;
+use crate::ir::{BlockData, Flags, Function, GlobalFlags, List, Module, Node, Value};
+use crate::mem::{Handle, Region, Stack, Vec};
 use crate::op::Op;
 use crate::op::spv::{decoration, opcode};
 
@@ -17,101 +18,103 @@ pub(super) fn run(module: &mut Module) -> crate::Result<bool> {
         | remove_declarations(module)?)
 }
 
-/// Goes backwards, so that one sweep finds most uses before their definitions. The worklist is for the rest.
 pub(super) fn run_on(function: &mut Function, scratch: Region) -> Result<bool> {
-    let mut marker = Marker {
-        states: Table::filled(scratch, function.nodes.len(), State::Unused)?,
-        work: Stack::new(scratch, function.nodes.len())?,
+    run_from(function, 0, scratch)
+}
+
+/// Only the values numbered from `first` are candidates.
+#[inline(never)]
+pub(super) fn run_from(function: &mut Function, first: usize, scratch: Region) -> Result<bool> {
+    let mut live = Vec::filled(scratch, function.nodes.len(), false)?;
+    live[..first].fill(true);
+    let mut passed = Stack::new(scratch, function.nodes.len())?;
+    mark_backwards(function, &mut live, &mut passed)?;
+    let mut work = Vec::with_capacity(scratch, passed.len())?;
+    work.extend(passed.iter().copied().filter(|value| live[value.index()]))?;
+    while let Some(value) = work.pop() {
+        let mut mark = |need: Value| match live.get_mut(need.index()).map(|it| core::mem::replace(it, true)) {
+            Some(false) => work.push(need),
+            _ => Ok(()),
+        };
+        match function[value].op {
+            Op::Param => arguments(function, value).try_for_each(mark)?,
+            _ => function.operands(value).iter().try_for_each(|&operand| mark(operand))?,
+        }
+    }
+    Ok(remove_dead(function, &live, &passed))
+}
+
+/// Finds most uses before their definitions. `passed` gets the values that had no use when the walk went by.
+#[inline(never)]
+fn mark_backwards(function: &Function, live: &mut [bool], passed: &mut Stack<Value>) -> Result {
+    let nodes = &**function.nodes;
+    let live = &mut live[..nodes.len()];
+    let mark = |live: &mut [bool], value: Value| {
+        if let Some(is_live) = live.get_mut(value.index()) {
+            *is_live = true;
+        }
     };
     for &block in function.layout.iter().rev() {
-        let mut value = function[block].last;
-        while let Some(node) = function.nodes.get(value) {
-            if marker.pass(value, !node.flags.intersects(Flags::REMOVABLE | Flags::HINT)) {
-                marker.mark_all(function.list(node.operands()))?;
+        let BlockData { last: mut value, params, .. } = function[block];
+        while let Some(node) = nodes.get(value.index()) {
+            if live[value.index()] || !node.flags.intersects(Flags::REMOVABLE | Flags::HINT) {
+                live[value.index()] = true;
+                function.list(node.operands()).iter().for_each(|&operand| mark(live, operand));
+            } else {
+                passed.push(value)?;
             }
             value = node.previous();
         }
-        for &param in function.params(block) {
-            if marker.pass(param, block == Function::ENTRY) {
-                marker.mark_args(function, param)?;
+        if params.len == 0 {
+            continue;
+        }
+        for &param in function.list(params) {
+            if live[param.index()] || block == Function::ENTRY {
+                live[param.index()] = true;
+                arguments(function, param).for_each(|arg| mark(live, arg));
+            } else {
+                passed.push(param)?;
             }
         }
     }
-    while let Some(value) = marker.work.pop() {
-        match function[value].op {
-            Op::Param => marker.mark_args(function, value)?,
-            _ => marker.mark_all(function.operands(value))?,
-        }
-    }
-    Ok(marker.sweep(function))
+    Ok(())
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum State {
-    Unused,
-    /// The sweep has gone by without finding a use.
-    Passed,
-    Live,
+#[inline]
+fn arguments(function: &Function, param: Value) -> impl Iterator<Item = Value> {
+    let (block, index) = (function[param].block, function[param].param_index());
+    function.incoming(block).map(move |edge| function.pool[function[edge].args.start as usize + index])
 }
 
-struct Marker<'s> {
-    states: Table<'s, Value, State>,
-    /// Values found live after the sweep went by.
-    work: Stack<'s, Value>,
-}
-
-impl Marker<'_> {
-    /// Returns whether the value is live so far.
-    #[inline(always)]
-    fn pass(&mut self, value: Value, is_needed: bool) -> bool {
-        let state = &mut self.states[value];
-        *state = if is_needed || *state == State::Live { State::Live } else { State::Passed };
-        *state == State::Live
+/// A hint goes only with one of its operands. `passed` has the parameters of a block together.
+fn remove_dead(function: &mut Function, live: &[bool], passed: &[Value]) -> bool {
+    let (mut changed, mut has_lost_start, mut shrunk) = (false, false, Block::NONE);
+    let is_dead = |value: &Value| live.get(value.index()) == Some(&false);
+    for &value in passed.iter().filter(|value| is_dead(value)) {
+        let Node { op, flags, block, .. } = function[value];
+        if flags.contains(Flags::HINT) && !function.operands(value).iter().any(is_dead) {
+            continue;
+        }
+        if op == Op::Param
+            && block != shrunk
+            && let Some(earlier) = core::mem::replace(&mut shrunk, block).some()
+        {
+            function.drop_removed_params(earlier);
+        }
+        has_lost_start |= function.opaque_opcode(value) == opcode::LIFETIME_START;
+        function.remove(value);
+        changed = true;
     }
-
-    #[inline(always)]
-    fn mark(&mut self, value: Value) -> Result {
-        match self.states.get_mut(value).map(|state| core::mem::replace(state, State::Live)) {
-            Some(State::Passed) => self.work.push(value),
-            _ => Ok(()),
+    if shrunk != Block::NONE {
+        function.drop_removed_params(shrunk);
+    }
+    // The same variable's other markers may use another pointer. Without any, a variable simply always lives.
+    for &value in if has_lost_start { passed } else { &[] } {
+        if matches!(function.opaque_opcode(value), opcode::LIFETIME_START | opcode::LIFETIME_STOP) {
+            function.remove(value);
         }
     }
-
-    #[inline(always)]
-    fn mark_all(&mut self, values: &[Value]) -> Result {
-        values.iter().try_for_each(|&value| self.mark(value))
-    }
-
-    fn mark_args(&mut self, function: &Function, param: Value) -> Result {
-        let node = &function[param];
-        function.incoming(node.block).try_for_each(|edge| self.mark(function.args(edge)[node.param_index()]))
-    }
-
-    fn sweep(&self, function: &mut Function) -> bool {
-        let (mut changed, mut has_lost_start) = (false, false);
-        let is_dead = |value: Value| self.states.get(value).is_some_and(|&state| state != State::Live);
-        for value in self.states.keys().filter(|&value| self.states[value] == State::Passed) {
-            if !function[value].flags.contains(Flags::HINT) || function.operands(value).iter().any(|&it| is_dead(it)) {
-                has_lost_start |= function.opaque_opcode(value) == opcode::LIFETIME_START;
-                function.remove(value);
-                changed = true;
-            }
-        }
-        // The same variable's other markers may use another pointer. Without any, a variable simply always lives.
-        for value in self.states.keys().filter(|_| has_lost_start) {
-            let is_marker = matches!(function.opaque_opcode(value), opcode::LIFETIME_START | opcode::LIFETIME_STOP);
-            if is_marker && self.states[value] == State::Passed {
-                function.remove(value);
-            }
-        }
-        for position in 0..if changed { function.layout.len() } else { 0 } {
-            let block = function.layout[position];
-            if function.params(block).iter().any(|&param| is_dead(param)) {
-                function.drop_removed_params(block);
-            }
-        }
-        changed
-    }
+    changed
 }
 
 /// Lets unused types and constants go, and Private variables. What the host can see or set stays.

@@ -23,10 +23,8 @@ impl<'s> Privates<'s> {
         privates.entry_points.resize(module.globals.len(), false)?;
         module.entry_points().for_each(|operands| privates.entry_points[operands[1].payload()] = true);
         if module.function_ids().nth(1).is_some() {
-            for function in module.functions.iter() {
-                for (_, callee) in function.references(&module.globals) {
-                    privates.entry_points[module.functions[callee].global.payload()] = false;
-                }
+            for reference in module.references()?.iter() {
+                privates.entry_points[module.functions[reference.callee].global.payload()] = false;
             }
         }
         for function in module.functions.iter() {

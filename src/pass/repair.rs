@@ -9,7 +9,7 @@
 //! Needs a fresh layout. Costs O(log blocks) for each such use.
 
 use crate::cause::{Cause, Result};
-use crate::graph::{Block, Dominators, Flow};
+use crate::graph::{Block, Dominators};
 use crate::ir::{Builder, Flags, Function, GlobalFlags, Globals, Type, Value};
 use crate::mem::{Map, Region, Table, Vec};
 use crate::op::spv::{opcode, storage};
@@ -33,7 +33,7 @@ pub(super) fn close_loops(
     merges: &Table<Block, Block>,
     scratch: Region,
 ) -> Result {
-    let dominators = Dominators::new(&Flow::new(function, scratch)?, scratch)?;
+    let dominators = function.dominators(scratch)?;
     let mut repair = Repair {
         merges,
         jumps: Table::new(scratch),

@@ -22,8 +22,12 @@ pub(super) fn run_on(
     scratch: Region,
 ) -> Result<bool> {
     let mut changed = false;
-    for _ in 0..MOST_ROUNDS {
+    for round in 0..MOST_ROUNDS {
         let promotion = variables::promote(globals, function, privates, scratch)?;
+        // All that removing dead code can have left to fold is an empty if.
+        if round > 0 && !promotion.has_changed && !fold::has_empty_if(function) {
+            break;
+        }
         changed |=
             promotion.has_changed | fold::run(globals, function, scratch)? | dead_code::run_on(function, scratch)?;
         if !promotion.is_worth_repeating(globals, function) {

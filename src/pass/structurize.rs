@@ -14,11 +14,10 @@
 mod flight;
 mod replay;
 mod slots;
-mod sweep;
 #[cfg(test)]
 mod tests;
 
-use super::repair;
+use super::{dead_code, repair};
 use crate::cause::Result;
 use crate::graph::plan::{Step, plan_freely};
 use crate::ir::{Function, Globals, Structure};
@@ -35,7 +34,8 @@ pub(super) fn run(globals: &mut Globals, function: &mut Function, scratch: Regio
     function.relayout_structured(globals, scratch)?;
     // Without a selector the paths are those of the input.
     if has_selector {
-        sweep::remove_unread_params(function, first_new, scratch)?;
+        // A value stays in its slot after its jump has landed, so the edges that pass a guard carry some for nothing.
+        dead_code::run_from(function, first_new, scratch)?;
         repair::run(globals, function, scratch)?;
     }
     Ok(true)

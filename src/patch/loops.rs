@@ -162,9 +162,7 @@ fn add_tank(module: &mut Module, id: FunctionId, fuel: u32, shared: &mut Option<
     if shared.is_none() {
         let has_loop = |id| module.functions[id].blocks.iter().any(|block| block.is_loop_header());
         let mut is_called = Table::filled(module.arena.scratch(), module.functions.len(), false)?;
-        for function in module.functions.iter() {
-            function.references(&module.globals).for_each(|(_, callee)| is_called[callee] = true);
-        }
+        module.references()?.iter().for_each(|reference| is_called[reference.callee] = true);
         let is_shared = is_called.keys().any(|id: FunctionId| is_called[id] && has_loop(id));
         *shared = Some(if is_shared { add_private(module, ty, full)? } else { Value::NONE });
     }

@@ -2,7 +2,7 @@
 
 use super::{Fault, TO_ENTRY, blame, ensure, typing};
 use crate::error::{Result, require};
-use crate::graph::{Block, Dominators, Flow};
+use crate::graph::{Block, Dominators};
 use crate::ir::{Edge, Function, Module, Value};
 use crate::op::Op;
 
@@ -85,6 +85,6 @@ impl<'c, F: Fn(Value, Option<Value>) -> bool> Checker<'c, F> {
     #[inline(never)]
     fn find_dominators(&mut self) -> Result<&Dominators<'c>> {
         let scratch = self.module.arena.scratch();
-        Ok(self.dominators.insert(Dominators::new(&Flow::new(self.function, scratch)?, scratch)?))
+        Ok(self.dominators.insert(self.function.dominators(scratch)?))
     }
 }

@@ -6,20 +6,28 @@
 use super::Folder;
 use crate::cause::Result;
 use crate::graph::Block;
-use crate::ir::{Edge, List};
+use crate::ir::{Edge, Function, List};
 use crate::mem::Handle;
 use crate::op::Op;
 
 impl Folder<'_, '_, '_, '_> {
-    pub(super) fn fold_branch(&mut self, block: Block) -> Result {
-        let (function, data) = (&*self.function, self.function[block]);
-        let op = function.terminator(block);
-        let bits = match op {
-            Op::Branch if self.is_empty_if(block) => Some(1),
-            Op::Branch | Op::Switch => self.globals.bits(function.operands(data.last)[0]),
+    /// Returns whether the block is left with one edge.
+    #[inline]
+    pub(super) fn fold_branch(&mut self, block: Block) -> Result<bool> {
+        let last = &self.function[self.function[block].last];
+        let condition = || self.function.list(last.operands())[0];
+        let bits = match last.op {
+            Op::Branch if is_empty_if(self.function, block) => Some(1),
+            Op::Branch | Op::Switch if !condition().is_local() => self.globals.bits(condition()),
             _ => None,
         };
-        let Some(bits) = bits else { return Ok(()) };
+        bits.map_or(Ok(false), |bits| self.take_branch(block, bits))
+    }
+
+    #[inline(never)]
+    fn take_branch(&mut self, block: Block, bits: u64) -> Result<bool> {
+        let (function, data) = (&*self.function, self.function[block]);
+        let op = function.terminator(block);
         let taken = match op {
             Op::Branch => usize::from(bits == 0),
             _ => (1..data.edges.len as usize)
@@ -28,8 +36,8 @@ impl Folder<'_, '_, '_, '_> {
         };
         let taken = Edge::new(data.edges.start as usize + taken);
         let keeps_switch = self.is_structured && op == Op::Switch;
-        if keeps_switch && data.edges.len == 1 || self.is_structured && !self.make_way(block, taken) {
-            return Ok(());
+        if self.is_structured && !self.make_way(block, taken) {
+            return Ok(false);
         }
         self.function
             .outgoing(block)
@@ -47,20 +55,7 @@ impl Folder<'_, '_, '_, '_> {
         self.has_changed_flow = true;
         // An irreducible cycle that is cut off still looks alive to this walk.
         self.must_repeat |= !self.is_structured;
-        Ok(())
-    }
-
-    /// Whether both arms of an if do nothing but pass the same values to its merge.
-    fn is_empty_if(&self, header: Block) -> bool {
-        let (function, merge) = (&*self.function, self.function[header].merge);
-        let mut arrivals = function.outgoing(header).map(|edge| {
-            let arm = &function[function[edge].to];
-            let is_empty = function[edge].to != merge && function.op(arm.first) == Op::Jump && arm.params.len == 0;
-            let last = if is_empty && !arm.is_header() { Edge(arm.edges.start) } else { edge };
-            (function[last].to == merge).then(|| function.args(last))
-        });
-        !function[header].is_loop_header()
-            && arrivals.next().flatten().is_some_and(|args| arrivals.next() == Some(Some(args)))
+        Ok(true)
     }
 
     /// Whether the function stays structured if `block` takes only this edge. It may dissolve a loop to that end.
@@ -107,13 +102,21 @@ impl Folder<'_, '_, '_, '_> {
 
     /// Dissolves the construct that ends at `block` if it can go, and joins `block` to its only predecessor
     /// if nothing needs it apart. Returns the block that its instructions are then in.
-    pub(super) fn leave_construct(&mut self, block: Block, only_edge: Option<Edge>) -> Result<Block> {
-        let construct = self.function[block].construct;
-        if let Some(outer) = self.function.blocks.get(construct).filter(|header| !header.is_header()) {
+    #[inline]
+    pub(super) fn leave_construct(&mut self, block: Block, header: Block, only_edge: Option<Edge>) -> Result<Block> {
+        // Only a change of flow leaves a block in a construct that is gone.
+        if self.has_changed_flow
+            && let Some(outer) = self.function.blocks.get(self.function[block].construct).filter(|it| !it.is_header())
+        {
             self.function[block].construct = outer.construct;
         }
-        let Some(edge) = only_edge else { return Ok(block) };
-        let (source, header) = (self.function[edge].from, self.blocks[block].header);
+        let Some(source) = only_edge.map(|edge| self.function[edge].from) else { return Ok(block) };
+        if self.function[source].edges.len > 1 { Ok(block) } else { self.join(source, block, header) }
+    }
+
+    /// `source` has no other edge than the one to `block`, which `header` may name.
+    #[inline(never)]
+    fn join(&mut self, source: Block, block: Block, header: Block) -> Result<Block> {
         if self.is_structured && self.function.blocks.get(header).is_some_and(|header| header.merge == block) {
             self.dissolve(header, source)?;
         }
@@ -153,4 +156,27 @@ impl Folder<'_, '_, '_, '_> {
         (self.has_changed_flow, self.must_repeat) = (true, true);
         Ok(())
     }
+}
+
+pub(in crate::pass) fn has_empty_if(function: &Function) -> bool {
+    function.layout.iter().any(|&block| function.terminator(block) == Op::Branch && is_empty_if(function, block))
+}
+
+/// Whether both arms of an if do nothing but pass the same values to its merge.
+#[inline]
+fn is_empty_if(function: &Function, header: Block) -> bool {
+    let data = &function[header];
+    let arrival = |edge: Edge| {
+        if function[edge].to == data.merge {
+            return Some(edge);
+        }
+        let arm = &function[function[edge].to];
+        let is_empty = arm.first == arm.last && function.op(arm.first) == Op::Jump && arm.params.len == 0;
+        Some(Edge(arm.edges.start)).filter(|&last| is_empty && !arm.is_header() && function[last].to == data.merge)
+    };
+    data.is_header()
+        && !data.is_loop_header()
+        && arrival(Edge(data.edges.start)).is_some_and(|first| {
+            arrival(Edge(data.edges.start + 1)).is_some_and(|second| function.args(first) == function.args(second))
+        })
 }

@@ -9,16 +9,17 @@ mod branches;
 mod constant;
 mod rules;
 
+pub(super) use branches::has_empty_if;
 pub(super) use constant::fold_constants;
 
 use crate::cause::Result;
 use crate::graph::Block;
-use crate::ir::{Edge, Function, Globals, Structure, Value};
-use crate::mem::{Region, Table, Vec};
-use crate::op::Op;
+use crate::ir::{BlockData, Edge, Function, Globals, List, Structure, Value};
+use crate::mem::{Handle, Region, Table, Vec};
 
 const MOST_WALKS: usize = 8;
 
+#[inline(never)]
 pub(super) fn run(globals: &mut Globals, function: &mut Function, scratch: Region) -> Result<bool> {
     let mut changed = function.structure == Structure::Loose;
     if changed {
@@ -26,15 +27,15 @@ pub(super) fn run(globals: &mut Globals, function: &mut Function, scratch: Regio
         function.resolve_all();
         super::structurize::run(globals, function, scratch)?;
     }
-    let is_structured = function.structure == Structure::Structured;
+    let structure = function.structure;
     for _ in 0..MOST_WALKS {
         let mut folder = Folder {
-            blocks: Table::filled(scratch, function.blocks.len(), State { is_live: false, header: Block::NONE })?,
+            blocks: Table::filled(scratch, function.blocks.len(), State::UNSEEN)?,
             loops: Vec::new(scratch),
             values: Vec::new(scratch),
             globals,
             function,
-            is_structured,
+            is_structured: structure == Structure::Structured,
             has_changed: false,
             has_changed_flow: false,
             must_repeat: false,
@@ -43,10 +44,8 @@ pub(super) fn run(globals: &mut Globals, function: &mut Function, scratch: Regio
         let Folder { has_changed, has_changed_flow, must_repeat, .. } = folder;
         drop(folder);
         changed |= has_changed | has_changed_flow;
-        match (has_changed_flow, is_structured) {
-            (true, true) => function.relayout_structured(globals, scratch)?,
-            (true, false) => function.relayout(globals, scratch)?,
-            _ => {}
+        if has_changed_flow {
+            function.relayout_keeping(structure, globals, scratch)?;
         }
         if !must_repeat {
             return Ok(changed);
@@ -61,7 +60,15 @@ struct State {
     is_live: bool,
     /// The header that named it as a merge or a continue block.
     header: Block,
+    /// The edge that a live block has taken to it so far, `NONE`, or `SEVERAL`.
+    arrival: Edge,
 }
+
+impl State {
+    const UNSEEN: Self = Self { is_live: false, header: Block::NONE, arrival: Edge::NONE };
+}
+
+const SEVERAL: Edge = Edge(u32::MAX - 1);
 
 struct Folder<'w, 'g, 'f, 's> {
     globals: &'w mut Globals<'g>,
@@ -79,19 +86,17 @@ struct Folder<'w, 'g, 'f, 's> {
 
 impl Folder<'_, '_, '_, '_> {
     fn walk(&mut self) -> Result {
-        for &block in self.function.layout.iter() {
-            let data = &self.function[block];
-            for named in [data.merge, data.continue_target].into_iter().filter_map(Block::some) {
-                self.blocks[named].header = block;
-            }
+        // In a structured function a header comes before the blocks that it names.
+        for position in 0..if self.is_structured { 0 } else { self.function.layout.len() } {
+            let block = self.function.layout[position];
+            name_blocks(&mut self.blocks, block, &self.function[block]);
         }
         for position in 0..self.function.layout.len() {
             let block = self.function.layout[position];
             let first = self.function[block].first;
             if let Some(block) = self.enter(block)? {
                 self.fold_instructions(block, first)?;
-                self.function.outgoing(block).for_each(|edge| self.function.resolve_list(self.function[edge].args));
-                self.fold_branch(block)?;
+                self.leave(block)?;
             }
         }
         for index in 0..self.loops.len() {
@@ -109,28 +114,54 @@ impl Folder<'_, '_, '_, '_> {
     }
 
     /// Returns the block that the instructions of `block` belong to from now on, unless it is dead.
+    #[inline]
     fn enter(&mut self, block: Block) -> Result<Option<Block>> {
-        let position = self.function[block].position;
-        let (mut earlier, mut later, mut last) = (0, 0, Edge::NONE);
-        for edge in self.function.incoming(block).filter(|&edge| self.may_take(edge, position)) {
-            if self.function[self.function[edge].from].position < position {
-                (earlier, last) = (earlier + 1, edge);
-            } else {
-                later += 1;
-            }
-        }
+        let (data, State { arrival, header, .. }) = (&self.function[block], self.blocks[block]);
+        let (position, has_params) = (data.position, data.params.len > 0);
+        let is_reentered = (data.is_loop_header() || !self.is_structured) && self.is_reentered(block);
         // A later block may be the only way into an irreducible cycle.
-        if block != Function::ENTRY && earlier == 0 && (later == 0 || self.is_structured) {
+        if arrival == Edge::NONE && block != Function::ENTRY && (!is_reentered || self.is_structured) {
             return Ok(None);
         }
         self.blocks[block].is_live = true;
-        if block != Function::ENTRY {
+        if self.is_structured {
+            name_blocks(&mut self.blocks, block, data);
+        }
+        if has_params && block != Function::ENTRY {
             self.fold_params(block, position)?;
         }
-        if later > 0 {
+        if is_reentered {
             self.loops.push(block)?;
         }
-        self.leave_construct(block, (earlier == 1 && later == 0).then_some(last)).map(Some)
+        self.leave_construct(block, header, (arrival < SEVERAL && !is_reentered).then_some(arrival)).map(Some)
+    }
+
+    /// Whether an edge may lead to a block that the walk has come to from itself or from a later one.
+    fn is_reentered(&self, block: Block) -> bool {
+        let (function, position) = (&*self.function, self.function[block].position);
+        function.incoming(block).any(|edge| {
+            let source = &function[function[edge].from];
+            source.position >= position && source.is_reachable
+        })
+    }
+
+    /// Folds the block's branch, and tells the blocks that it can still lead to.
+    #[inline]
+    fn leave(&mut self, block: Block) -> Result {
+        let mut edges = self.function[block].edges;
+        for edge in edges.range().map(Edge::new) {
+            if let args @ List { len: 1.., .. } = self.function[edge].args {
+                self.function.resolve_list(args);
+            }
+        }
+        if (edges.len > 1 || !self.is_structured) && self.fold_branch(block)? {
+            edges = self.function[block].edges;
+        }
+        for edge in edges.range().map(Edge::new) {
+            let arrival = &mut self.blocks[self.function[edge].to].arrival;
+            *arrival = if *arrival == Edge::NONE { edge } else { SEVERAL };
+        }
+        Ok(())
     }
 
     /// Replaces the parameters that get one value. Returns whether there were any.
@@ -171,16 +202,34 @@ impl Folder<'_, '_, '_, '_> {
         (!has_undefined || !only.is_local()).then_some(only)
     }
 
+    #[inline]
     fn fold_instructions(&mut self, block: Block, mut value: Value) -> Result {
-        while let Some(node) = self.function.nodes.get_mut(value) {
-            node.block = block;
-            let (op, operands, next) = (node.op, node.operands(), node.next());
-            self.function.resolve_list(operands);
-            if op.is_pure() || operands.len == 1 && matches!(op, Op::Access | Op::InBoundsAccess) {
-                self.simplify(value)?;
-            }
-            value = next;
+        while let Some(candidate) = next_candidate(self.function, block, value) {
+            value = self.function[candidate].next();
+            self.simplify(candidate)?;
         }
         Ok(())
+    }
+}
+
+#[inline]
+fn name_blocks(states: &mut Table<Block, State>, header: Block, data: &BlockData) {
+    for named in [data.merge, data.continue_target] {
+        let Some(state) = states.get_mut(named) else { break };
+        state.header = header;
+    }
+}
+
+/// Claims and resolves the instructions from `value` on, up to the first that a rule may apply to.
+#[inline(never)]
+fn next_candidate(function: &mut Function, block: Block, mut value: Value) -> Option<Value> {
+    loop {
+        let node = function.nodes.get_mut(value)?;
+        node.block = block;
+        let (op, operands, next) = (node.op, node.operands(), node.next());
+        if rules::may_apply(op, operands.len, function.resolve_list(operands)) {
+            return Some(value);
+        }
+        value = next;
     }
 }

@@ -8,19 +8,34 @@ use crate::op::Op;
 /// How many inserts an extract looks through. The bound keeps long chains linear.
 const LONGEST_CHASE: usize = 64;
 
+/// A quick test, by the number of an instruction's operands and of the local ones among them.
+#[inline(always)]
+pub(super) fn may_apply(op: Op, operands: u32, locals: u32) -> bool {
+    match op {
+        Op::Select | Op::Bitcast => true,
+        _ if op.is_arithmetic() => locals == 0 || locals < operands && special_operands(op).is_some(),
+        Op::Access | Op::InBoundsAccess => operands == 1,
+        _ => op.is_pure(),
+    }
+}
+
+/// The operand that leaves the other as it is, and the one that is the result. No such rule holds for all floats.
+#[inline(always)]
+fn special_operands(op: Op) -> Option<(i8, Option<i8>)> {
+    match op {
+        Op::IAdd | Op::ISub | Op::Xor | Op::Shl | Op::UShr | Op::SShr => Some((0, None)),
+        Op::UDiv | Op::SDiv => Some((1, None)),
+        Op::IMul => Some((1, Some(0))),
+        Op::And | Op::BoolAnd => Some((-1, Some(0))),
+        Op::Or | Op::BoolOr => Some((0, Some(-1))),
+        _ => None,
+    }
+}
+
 impl Folder<'_, '_, '_, '_> {
     /// Its operands are resolved.
-    #[inline(always)]
+    #[inline]
     pub(super) fn simplify(&mut self, value: Value) -> Result {
-        let op = self.function[value].op;
-        // Arithmetic on two unknown values, the common case, has no rule.
-        if op.is_arithmetic()
-            && op != Op::Select
-            && op != Op::Bitcast
-            && self.function.operands(value).iter().all(|it| it.is_local())
-        {
-            return Ok(());
-        }
         if let Some(simpler) = self.simpler(value)? {
             self.function.replace(value, simpler);
             self.has_changed = true;
@@ -32,8 +47,10 @@ impl Folder<'_, '_, '_, '_> {
     fn simpler(&mut self, value: Value) -> Result<Option<Value>> {
         let (op, ty) = (self.function[value].op, self.function[value].ty);
         let operands = self.function.operands(value);
-        if op.is_pure()
-            && operands.iter().all(|&operand| self.globals.is_known(operand) || operand.is_literal())
+        if operands
+            .iter()
+            .all(|&operand| !operand.is_local() && (self.globals.is_known(operand) || operand.is_literal()))
+            && op.is_pure()
             && let Some(constant) = fold_constants(self.globals, op, ty, operands)?
         {
             return Ok(Some(constant));
@@ -62,27 +79,26 @@ impl Folder<'_, '_, '_, '_> {
     /// The bits of a constant whose components are all equal.
     #[inline]
     fn splat(&self, value: Value) -> Option<u64> {
-        let (shape, first) = (self.globals.shape(value)?, self.globals.component_bits(value, 0)?);
-        (1..shape.components.into())
-            .all(|lane| self.globals.component_bits(value, lane) == Some(first))
-            .then_some(first)
+        match self.globals.shape(value)?.components {
+            1 => self.globals.bits(value),
+            components => self.vector_splat(value, components.into()),
+        }
     }
 
-    /// `x + 0`, `x & 0` and their like. No such rule holds for all floats.
+    #[inline(never)]
+    fn vector_splat(&self, value: Value, components: usize) -> Option<u64> {
+        let first = self.globals.component_bits(value, 0)?;
+        (1..components).all(|lane| self.globals.component_bits(value, lane) == Some(first)).then_some(first)
+    }
+
+    /// `x + 0`, `x & 0` and their like.
     #[inline]
     fn identity(&self, op: Op, left: Value, right: Value) -> Option<Value> {
-        let (other, constant) = if op.commutes() && right.is_local() { (right, left) } else { (left, right) };
-        let ones = self.globals.shape(constant)?.scalar.mask();
-        let (neutral, absorbing) = match op {
-            Op::IAdd | Op::ISub | Op::Xor | Op::Shl | Op::UShr | Op::SShr => (0, None),
-            Op::UDiv | Op::SDiv => (1, None),
-            Op::IMul => (1, Some(0)),
-            Op::And | Op::BoolAnd => (ones, Some(0)),
-            Op::Or | Op::BoolOr => (0, Some(ones)),
-            _ => return None,
-        };
-        let bits = self.splat(constant)?;
-        if bits == neutral { Some(other) } else { (Some(bits) == absorbing).then_some(constant) }
+        let (neutral, absorbing) = special_operands(op)?;
+        let (other, constant) = if right.is_local() && op.commutes() { (right, left) } else { (left, right) };
+        let (ones, bits) = (self.globals.shape(constant)?.scalar.mask(), self.splat(constant)?);
+        let is = |special: i8| bits == special as u64 & ones;
+        if is(neutral) { Some(other) } else { absorbing.is_some_and(is).then_some(constant) }
     }
 
     /// Whether specialization has made an array too short for an index.

@@ -5,7 +5,7 @@ use crate::graph::Block;
 use crate::ir::{
     Builder, Flags, Function, FunctionId, Globals, List, Location, LocationData, Module, Node, Size, Type, Value,
 };
-use crate::mem::{Table, Vec};
+use crate::mem::{Handle, Table, Vec};
 use crate::op::Op;
 use crate::op::spv::{decoration, storage};
 
@@ -17,6 +17,8 @@ pub(super) fn expand<'a>(
     is_inlined: impl Fn(FunctionId) -> bool,
 ) -> Result {
     let (scratch, structure) = (module.arena.scratch(), root.structure);
+    let mut calls = Vec::new(scratch);
+    root.find_references(&module.globals, &mut calls)?;
     // The passes that follow add a little more.
     let spare = |growth: u32, present: usize| (growth + present as u32) / 8;
     let (nodes, operands) = (spare(growth.nodes, root.nodes.len()), spare(growth.operands, root.pool.len()));
@@ -29,7 +31,7 @@ pub(super) fn expand<'a>(
         globals: &mut module.globals,
         root,
     };
-    expander.calls.extend(expander.root.all_instructions().filter(|&value| expander.root[value].op == Op::Call))?;
+    expander.calls.extend(calls.iter().filter(|it| it.is_call).map(|call| call.user))?;
     // Going from the last call to the first, each one that is left still knows its block, though the
     // instructions after it may not.
     while let Some(call) = expander.calls.pop() {
@@ -38,7 +40,7 @@ pub(super) fn expand<'a>(
             expander.expand(call, &module.functions[callee])?;
         }
     }
-    drop(expander);
+    drop((expander, calls));
     root.claim_all();
     root.relayout_keeping(structure, &mut module.globals, scratch)?;
     root.resolve_all();
@@ -57,6 +59,7 @@ struct Expander<'e, 'a> {
 }
 
 impl Expander<'_, '_> {
+    #[inline(never)]
     fn expand(&mut self, call: Value, callee: &Function) -> Result {
         let (values, blocks) = (callee.nodes.len().max(self.values.len()), callee.blocks.len().max(self.blocks.len()));
         self.values.resize(values, Value::NONE)?;
@@ -67,21 +70,15 @@ impl Expander<'_, '_> {
         }
         let end = callee.layout.iter().copied().find(|&block| callee.terminator(block) == Op::Return);
         self.make_blocks(call, callee, end)?;
-        let mut result = Value::NONE;
+        let first = self.root.nodes.len();
         for &block in callee.layout.iter() {
             let (copy, next) = (self.blocks[block], if Some(block) == end { call } else { Value::NONE });
             for &param in if block == Function::ENTRY { &[] } else { callee.params(block) } {
-                let location = self.rescope(callee[param].location, call)?;
-                self.values[param] = self.root.push_param(copy, callee[param].at(location))?;
+                self.values[param] = self.root.push_param(copy, callee[param])?;
             }
-            for value in callee.instructions(block).filter(|&value| !callee[value].flags.contains(Flags::HINT)) {
-                if callee[value].op == Op::Return {
-                    result = callee.operands(value).first().map_or(Value::NONE, |&value| self.copy_of(value));
-                } else {
-                    self.values[value] = self.copy_instruction(callee, value, call, (copy, next))?;
-                }
-            }
+            self.root.insert_copies((callee, block), &mut self.values, (copy, next))?;
         }
+        let mut result = self.adapt_copies(first, call)?;
         callee
             .layout
             .iter()
@@ -124,44 +121,52 @@ impl Expander<'_, '_> {
         Ok(())
     }
 
-    #[inline(always)]
-    fn copy_of(&self, operand: Value) -> Value {
-        *self.values.get(operand).unwrap_or(&operand)
-    }
-
-    #[inline(always)]
     fn copy_list(&mut self, operands: &[Value]) -> Result<List> {
         let (start, values) = (self.root.pool.len(), &self.values);
         self.root.pool.extend_mapped(operands, |operand| *values.get(operand).unwrap_or(&operand))?;
         List::since(&self.root.pool, start)
     }
 
-    #[inline(always)]
-    fn copy_instruction(
-        &mut self,
-        callee: &Function,
-        value: Value,
-        call: Value,
-        (block, next): (Block, Value),
-    ) -> Result<Value> {
-        let mut node = callee[value];
-        node.location = self.rescope(node.location, call)?;
-        node.set_operands(self.copy_list(callee.operands(value))?)?;
-        let copy = self.root.nodes.add(node)?;
-        if !callee.is_variable(value) {
-            self.root.insert(copy, block, next);
-            return if node.op == Op::Call { self.calls.push(copy).map(|()| copy) } else { Ok(copy) };
+    /// Sees to the new values, from `first` on, that cannot stay as the callee has them. Returns its result, if any.
+    fn adapt_copies(&mut self, first: usize, call: Value) -> Result<Value> {
+        let (end, mut next, mut result) = (self.root.nodes.len(), first, Value::NONE);
+        for value in (first..if self.globals.locations.is_empty() { first } else { end }).map(Value::new) {
+            if !self.root[value].flags.contains(Flags::HINT) {
+                self.root[value].location = self.rescope(self.root[value].location, call)?;
+            }
         }
-        self.root.insert(copy, Function::ENTRY, self.root[Function::ENTRY].first);
-        // An initializer takes effect at each call. An untyped variable has its opcode and data type before it.
+        let is_special = |node: &Node| matches!(node.op, Op::Variable | Op::Call | Op::Opaque | Op::Return);
+        while let Some(distance) = (**self.root.nodes)[next..end].iter().position(is_special) {
+            let value = Value::new(next + distance);
+            next += distance + 1;
+            match self.root[value].op {
+                Op::Call => self.calls.push(value)?,
+                Op::Return => {
+                    result = *self.root.operands(value).first().unwrap_or(&Value::NONE);
+                    self.root.remove(value);
+                }
+                _ if self.root.is_variable(value) => self.hoist(value)?,
+                _ if self.root[value].flags.contains(Flags::HINT) => self.root.remove(value),
+                _ => {}
+            }
+        }
+        Ok(result)
+    }
+
+    /// Moves a variable to the entry block. Its initializer takes effect at each call.
+    fn hoist(&mut self, variable: Value) -> Result {
+        let (node, root) = (self.root[variable], &mut *self.root);
+        // An untyped variable has its opcode and data type before its storage class.
         let plain = if node.op == Op::Variable { 1 } else { 3 };
-        if let Some(&initializer) = callee.operands(value).get(plain) {
-            self.root.set_operands(copy, &callee.operands(value)[..plain])?;
-            let store = Node::new(Op::Store, Type::NONE).at(node.location);
-            let store = self.root.create(store, &[copy, initializer])?;
-            self.root.insert(store, block, next);
+        if node.operands().len > plain {
+            let initializer = root.operands(variable)[plain as usize];
+            root[variable].set_operands(List { len: plain, ..node.operands() })?;
+            let store = root.create(Node::new(Op::Store, Type::NONE).at(node.location), &[variable, initializer])?;
+            root.insert(store, node.block, variable);
         }
-        Ok(copy)
+        root.unlink(variable);
+        root.insert(variable, Function::ENTRY, root[Function::ENTRY].first);
+        Ok(())
     }
 
     fn copy_edges(&mut self, callee: &Function, block: Block) -> Result {
@@ -180,7 +185,6 @@ impl Expander<'_, '_> {
 
     /// Inlined code keeps its line, or takes the call's if it has none. It takes the call's scope, since
     /// its own would need a record of where it was inlined.
-    #[inline(always)]
     fn rescope(&mut self, location: Location, call: Value) -> Result<Location> {
         let Some(own) = self.globals.locations.get(location) else { return Ok(self.root[call].location) };
         let scope = self.globals.locations.get(self.root[call].location).map_or(List::EMPTY, |it| it.scope);

@@ -15,7 +15,7 @@ use super::call_graph::CallGraph;
 use super::{lower_returns, simplify, wrap_kills};
 use crate::error::{Error, Place, Result};
 use crate::ir::{Function, FunctionId, Module, Size, Value};
-use crate::mem::Table;
+use crate::mem::{Table, Vec};
 
 /// Inlining may add this many instructions and operands, and `GROWTH` for each that the module has.
 const ALLOWANCE: usize = 1 << 22;
@@ -32,6 +32,7 @@ struct Usage {
     is_inlined: bool,
 }
 
+#[inline(never)]
 pub(super) fn run(module: &mut Module) -> Result<bool> {
     let graph = CallGraph::new(module)?;
     if graph.roots.iter().all(|&root| graph.calls(root).is_empty()) {
@@ -92,15 +93,17 @@ fn measure<'s>(
 ) -> Result<Table<'s, FunctionId, Size>> {
     let mut growths = Table::filled(module.arena.scratch(), module.functions.len(), Size::default())?;
     let mut wholes = Table::filled(module.arena.scratch(), module.functions.len(), Size::default())?;
+    let mut calls = Vec::new(module.arena.scratch());
     let size: usize = module.functions.iter().map(|function| function.nodes.len() + function.pool.len()).sum();
     let mut budget = size.saturating_mul(GROWTH).saturating_add(ALLOWANCE);
     for &id in graph.order.iter().filter(|&&id| usages[id].is_root || usages[id].is_inlined) {
         let function = &module.functions[id];
         // Simplifying may have removed calls that the graph still has.
-        let callees = function.references(&module.globals).map(|(_, callee)| callee);
+        calls.clear();
         if !graph.calls(id).is_empty() {
-            growths[id] = callees.fold(Size::default(), |sum, callee| sum.plus(wholes[callee]));
+            function.find_references(&module.globals, &mut calls)?;
         }
+        growths[id] = calls.iter().fold(Size::default(), |sum, call| sum.plus(wholes[call.callee]));
         if usages[id].is_inlined {
             wholes[id] = Size { blocks: function.layout.len() as u32 - 1, ..function.size() }.plus(growths[id]);
         }

@@ -1,6 +1,6 @@
 //! Turns variables into SSA values, path by path.
 //!
-//! `paths` finds the tree of constant paths into each variable, and which of them an indirect access or
+//! `scan` finds the tree of constant `paths` into each variable, and `decide` which of them an indirect access or
 //! an escaping pointer may touch. The other leaves are *slots*. `phis` gives them block parameters where
 //! stores meet, and `rename` replaces their loads and stores.
 //!
@@ -12,6 +12,7 @@
 //! variable that is never read. Works on unstructured functions too. The cost follows the accesses and
 //! the dominance frontiers, never the length of an array.
 
+mod decide;
 mod paths;
 mod phis;
 mod rename;
@@ -49,6 +50,7 @@ impl Promotion<'_> {
 }
 
 /// Leaves replaced loads for the caller to resolve.
+#[inline(never)]
 pub(super) fn promote<'f>(
     globals: &mut Globals,
     function: &mut Function<'f>,
@@ -57,14 +59,18 @@ pub(super) fn promote<'f>(
 ) -> Result<Promotion<'f>> {
     // In scratch, the list would keep all the tables below it from being given back.
     let mut promotion = Promotion { has_changed: false, obstacles: Vec::new(function.pool.region()) };
-    let has_variable = function.instructions(Function::ENTRY).any(|value| function[value].op == Op::Variable);
-    if !has_variable && privates.is_none_or(|privates| privates.iter().next().is_none()) {
+    let variables = function.instructions(Function::ENTRY).filter(|&value| function[value].op == Op::Variable).count();
+    if variables == 0 && privates.is_none_or(|privates| privates.iter().next().is_none()) {
         return Ok(promotion);
     }
     let (order, dominators) = function.dominator_order(scratch)?;
-    let mut uses = scan::scan(globals, function, privates, (&order, &dominators), &mut promotion.obstacles, scratch)?;
-    uses.tree.decide(globals, scratch)?;
-    let phis = phis::place(function, &uses, &dominators, scratch)?;
-    promotion.has_changed = rename::rename(globals, function, &uses, &phis, (&order, &dominators), scratch)?;
+    let walk = (&*order, &dominators);
+    let mut uses = scan::scan(globals, function, (variables, privates), walk, &mut promotion.obstacles, scratch)?;
+    promotion.has_changed = uses.has_split_copies;
+    let accessed = scan::transfers(&uses.initializers, &uses.accesses, function).map(|(path, ..)| path);
+    if uses.tree.decide(globals, accessed, scratch)? {
+        let phis = phis::place(function, &uses, &dominators, scratch)?;
+        promotion.has_changed |= rename::rename(globals, function, &uses, &phis, walk, scratch)?;
+    }
     Ok(promotion)
 }

@@ -4,12 +4,12 @@
 //! A slot whose first store dominates all its accesses needs none outside that store's subtree, which
 //! covers the locals of inner scopes and of inlined functions.
 
-use super::paths::{Marks, Path};
+use super::paths::Marks;
 use super::scan::Uses;
 use crate::cause::Result;
 use crate::graph::{Block, Dominators};
-use crate::ir::{Function, Value};
-use crate::mem::{Region, Stack, Table, Vec};
+use crate::ir::{Function, Node, Value};
+use crate::mem::{Handle, Region, Stack, Table, Vec};
 use crate::op::Op;
 
 const END: u32 = u32::MAX;
@@ -21,9 +21,17 @@ pub(super) struct Phis<'s> {
     pub slots: Vec<'s, u32>,
 }
 
+impl Phis<'_> {
+    /// `None` for a parameter that is not new.
+    #[inline]
+    pub fn slot_of(&self, param: Value) -> Option<u32> {
+        self.slots.get(param.index().wrapping_sub(self.params.first()?.index())).copied()
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Slot {
-    /// Its newest entry in the list of blocks that store to it.
+    /// Its newest entry in the list of blocks that store to it, but for `scope`, whose store dominates all the rest.
     stores: u32,
     last_store: Block,
     /// The block that writes it first and dominates every access, or else the entry.
@@ -46,6 +54,7 @@ impl Chains<'_> {
     }
 }
 
+#[inline(never)]
 pub(super) fn place<'s>(
     function: &mut Function,
     uses: &Uses,
@@ -56,11 +65,9 @@ pub(super) fn place<'s>(
     if function.layout.len() == 1 {
         return Ok(phis);
     }
-    let mut stores = Chains(Vec::with_capacity(scratch, 2 * uses.tree.slots.len())?);
+    let mut stores = Chains(Vec::with_capacity(scratch, uses.tree.slots.len())?);
     let slots = summarize(function, uses, dominators, &mut stores, scratch)?;
-    // A store in the scope's own block dominates the whole scope.
-    let may_need_phis =
-        |slot: &Slot| slot.is_read_across_blocks && stores.iter(slot.stores).any(|block| block != slot.scope);
+    let may_need_phis = |slot: &Slot| slot.is_read_across_blocks && slot.stores != END;
     if !slots.iter().any(may_need_phis) {
         return Ok(phis);
     }
@@ -99,6 +106,7 @@ pub(super) fn place<'s>(
     Ok(phis)
 }
 
+#[inline(never)]
 fn summarize<'s>(
     function: &Function,
     uses: &Uses,
@@ -108,31 +116,34 @@ fn summarize<'s>(
 ) -> Result<Vec<'s, Slot>> {
     let blank = Slot { stores: END, last_store: Block::NONE, scope: Block::NONE, is_read_across_blocks: false };
     let (tree, mut slots) = (&uses.tree, Vec::filled(scratch, uses.tree.slots.len(), blank)?);
-    let mut access = |path: Path, block: Block, is_store: bool| {
-        let (whole, is_partial) = (&tree.paths[tree.whole(path)], tree.has(path, Marks::COMPONENT));
-        for slot in &mut slots[whole.first_slot as usize..whole.end_slot as usize] {
-            if slot.last_store == block {
+    for &(path, _) in uses.initializers.iter() {
+        slots[tree.paths[path].slots()].fill(Slot { last_store: Function::ENTRY, scope: Function::ENTRY, ..blank });
+    }
+    for &(value, path) in uses.accesses.iter() {
+        let (Node { op, block, .. }, mut data) = (function[value], &tree.paths[path]);
+        let (is_store, mut is_read) = (op == Op::Store, op == Op::Load);
+        if !is_store && !is_read {
+            continue;
+        }
+        if data.marks.intersects(Marks::COMPONENT | Marks::OUTSIDE) {
+            if data.marks.contains(Marks::OUTSIDE) {
                 continue;
             }
-            let is_read = !is_store || is_partial;
+            (data, is_read) = (&tree.paths[data.parent], true);
+        }
+        for slot in slots[data.slots()].iter_mut().filter(|slot| slot.last_store != block) {
             slot.is_read_across_blocks |= is_read;
-            slot.scope = match slot.scope.some() {
-                None if !is_read => block,
-                Some(scope) if dominators.dominates(scope, block) => scope,
-                _ => Function::ENTRY,
-            };
+            if slot.scope == Block::NONE {
+                slot.scope = if is_read { Function::ENTRY } else { block };
+            } else if !dominators.dominates(slot.scope, block) {
+                stores.push(&mut slot.stores, core::mem::replace(&mut slot.scope, Function::ENTRY))?;
+            }
             if is_store {
                 slot.last_store = block;
-                stores.push(&mut slot.stores, block)?;
+                if block != slot.scope {
+                    stores.push(&mut slot.stores, block)?;
+                }
             }
-        }
-        Ok(())
-    };
-    uses.initializers.iter().try_for_each(|&(path, _)| access(path, Function::ENTRY, true))?;
-    for &(value, path) in uses.accesses.iter() {
-        let node = &function[value];
-        if matches!(node.op, Op::Load | Op::Store) && !tree.has(path, Marks::OUTSIDE) {
-            access(path, node.block, node.op == Op::Store)?;
         }
     }
     Ok(slots)
@@ -140,6 +151,7 @@ fn summarize<'s>(
 
 /// For each block, the joins where its dominance ends. Those that follow from the header of a loop around it are left
 /// out, as the iteration finds them, and a nest of loops would have quadratically many.
+#[inline(never)]
 fn find_frontiers<'s>(
     function: &Function,
     dominators: &Dominators,
@@ -147,7 +159,8 @@ fn find_frontiers<'s>(
 ) -> Result<(Table<'s, Block, u32>, Chains<'s>)> {
     let mut heads = Table::filled(scratch, function.blocks.len(), END)?;
     let mut frontiers = Chains(Vec::with_capacity(scratch, 2 * function.layout.len())?);
-    for &join in function.layout.iter().rev().filter(|&&block| function[block].is_reachable) {
+    let is_join = |block: Block| function[block].is_reachable && function.incoming(block).nth(1).is_some();
+    for &join in function.layout.iter().rev().filter(|&&block| is_join(block)) {
         for source in function.incoming(join).map(|edge| function[edge].from).filter(|&it| function[it].is_reachable) {
             let mut runner = Some(source);
             while let Some(block) = runner.filter(|_| runner != dominators.parent(join)) {

@@ -1,24 +1,29 @@
 //! Replaces the loads and stores of slots by the values that reach them, in one walk in dominator order.
 
+use core::ops::Range;
+
 use super::paths::{Marks, Path, PathData, Tree};
 use super::phis::Phis;
 use super::scan::Uses;
 use crate::cause::{Cause, Result};
 use crate::graph::{Block, Dominators};
-use crate::ir::{Builder, Flags, Function, Globals, Value};
-use crate::mem::{Handle, Region, Vec};
+use crate::ir::{Builder, Edge, Function, Globals, Node, Value};
+use crate::mem::{Region, Vec};
 use crate::op::Op;
 
-/// A value that a slot has in the blocks that `block` dominates.
+/// A value that a slot has until the walk leaves the subtree of the block that gave it.
 #[derive(Clone, Copy)]
 struct Definition {
+    /// `NONE` if it is undefined.
     value: Value,
-    block: Block,
+    /// Where that subtree ends in the walk.
+    end: u32,
     /// The definition that this one hides.
     earlier: u32,
 }
 
 /// Returns whether anything changed.
+#[inline(never)]
 pub(super) fn rename(
     globals: &mut Globals,
     function: &mut Function,
@@ -27,177 +32,200 @@ pub(super) fn rename(
     (order, dominators): (&[Block], &Dominators),
     scratch: Region,
 ) -> Result<bool> {
-    let tree = &uses.tree;
+    let (tree, subtree) = (&uses.tree, dominators.subtree(Function::ENTRY));
+    let undefined = Definition { value: Value::NONE, end: subtree.end, earlier: 0 };
     let mut renamer = Renamer {
-        newest: Vec::filled(scratch, tree.slots.len(), u32::MAX)?,
-        definitions: Vec::with_capacity(scratch, 2 * tree.slots.len() + phis.params.len())?,
+        newest: Vec::filled(scratch, tree.slots.len(), undefined)?,
+        hidden: Vec::with_capacity(scratch, tree.slots.len() + phis.params.len())?,
         values: Vec::new(scratch),
-        block: Function::ENTRY,
-        has_changed: uses.has_split_copies,
+        has_changed: false,
+        subtree,
         globals,
-        function,
         tree,
-        dominators,
+        phis,
     };
     for &(path, value) in uses.initializers.iter() {
-        renamer.store(path, value, renamer.function[Function::ENTRY].first)?;
+        renamer.store(function, path, value, function[Function::ENTRY].first)?;
     }
-    let slot_of = |param: Value| phis.slots.get(param.index().wrapping_sub(phis.params.first()?.index())).copied();
-    let mut accesses = uses.accesses.iter().peekable();
+    let mut accesses = &uses.accesses[..];
     for &block in order {
-        renamer.block = block;
-        for at in renamer.function[block].params.range() {
-            let param = renamer.function.pool[at];
-            slot_of(param).map_or(Ok(()), |slot| renamer.define(slot, param))?;
+        renamer.subtree = dominators.subtree(block);
+        renamer.define_params(function, block)?;
+        while let [(value, path), ref rest @ ..] = *accesses
+            && function[value].block == block
+        {
+            renamer.rewrite(function, value, path)?;
+            accesses = rest;
         }
-        while let Some(&(value, path)) = accesses.next_if(|access| renamer.function[access.0].block == block) {
-            renamer.rewrite(value, path)?;
-        }
-        renamer.pass_arguments(slot_of)?;
+        renamer.pass_arguments(function, block)?;
     }
     // No definition dominates an unreachable block, so all that it passes is undefined.
-    renamer.newest.fill(u32::MAX);
-    for position in 0..renamer.function.layout.len() {
-        renamer.block = renamer.function.layout[position];
-        if !renamer.function[renamer.block].is_reachable {
-            renamer.pass_arguments(slot_of)?;
+    if order.len() < function.layout.len() {
+        renamer.newest.fill(undefined);
+        for position in 0..function.layout.len() {
+            let block = function.layout[position];
+            if !function[block].is_reachable {
+                renamer.pass_arguments(function, block)?;
+            }
         }
     }
     Ok(renamer.has_changed)
 }
 
-struct Renamer<'r, 'g, 'f, 's> {
+struct Renamer<'r, 'g, 's> {
     globals: &'r mut Globals<'g>,
-    function: &'r mut Function<'f>,
     tree: &'r Tree<'r>,
-    dominators: &'r Dominators<'r>,
-    block: Block,
-    /// For each slot, the top of its stack in `definitions`. Stale ones are popped when it is read.
-    newest: Vec<'s, u32>,
-    definitions: Vec<'s, Definition>,
+    phis: &'r Phis<'r>,
+    /// That of the block at hand.
+    subtree: Range<u32>,
+    /// For each slot, the top of its stack of definitions. Stale ones are popped when it is read.
+    newest: Vec<'s, Definition>,
+    /// The rest of those stacks.
+    hidden: Vec<'s, Definition>,
     /// The aggregates that are being built or taken apart.
     values: Vec<'s, Value>,
     has_changed: bool,
 }
 
-impl Renamer<'_, '_, '_, '_> {
-    #[inline(always)]
+impl Renamer<'_, '_, '_> {
+    #[inline]
     fn define(&mut self, slot: u32, value: Value) -> Result {
         let newest = &mut self.newest[slot as usize];
-        match self.definitions.get_mut(*newest as usize) {
-            Some(definition) if definition.block == self.block => definition.value = value,
-            _ => {
-                let earlier = core::mem::replace(newest, self.definitions.len() as u32);
-                self.definitions.push(Definition { value, block: self.block, earlier })?;
-            }
+        // A definition that ends no later than this one will never be seen again.
+        if newest.end > self.subtree.end {
+            self.hidden.push(*newest)?;
+            newest.earlier = self.hidden.len() as u32 - 1;
         }
+        (newest.value, newest.end) = (value, self.subtree.end);
         Ok(())
-    }
-
-    #[inline(always)]
-    fn current(&mut self, slot: u32) -> Result<Value> {
-        let newest = &mut self.newest[slot as usize];
-        while let Some(definition) = self.definitions.get(*newest as usize) {
-            if definition.block == self.block || self.dominators.dominates(definition.block, self.block) {
-                return Ok(definition.value);
-            }
-            *newest = definition.earlier;
-        }
-        self.globals.undef(self.tree.paths[self.tree.slots[slot as usize]].ty)
     }
 
     #[inline]
-    fn pass_arguments(&mut self, slot_of: impl Fn(Value) -> Option<u32>) -> Result {
-        for edge in self.function.outgoing(self.block) {
-            let (params, args) = (self.function[self.function[edge].to].params, self.function[edge].args);
-            // The new parameters come last.
-            for (param, arg) in params.range().zip(args.range()).rev() {
-                let Some(slot) = slot_of(self.function.pool[param]) else { break };
-                self.function.pool[arg] = self.current(slot)?;
-            }
+    fn current(&mut self, slot: u32) -> Result<Value> {
+        let newest = &mut self.newest[slot as usize];
+        while newest.end <= self.subtree.start {
+            *newest = self.hidden[newest.earlier as usize];
+        }
+        newest.value.some().map_or_else(|| self.undefined(slot), Ok)
+    }
+
+    #[cold]
+    fn undefined(&mut self, slot: u32) -> Result<Value> {
+        self.globals.undef(self.tree.paths[self.tree.slots[slot as usize]].ty)
+    }
+
+    /// The new parameters come last.
+    #[inline]
+    fn define_params(&mut self, function: &Function, block: Block) -> Result {
+        for at in function[block].params.range().rev() {
+            let Some(slot) = self.phis.slot_of(function.pool[at]) else { break };
+            self.define(slot, function.pool[at])?;
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn rewrite(&mut self, value: Value, path: Path) -> Result {
-        let (tree, node) = (self.tree, self.function[value]);
-        let whole = &tree.paths[tree.whole(path)];
-        let has_slots = whole.first_slot < whole.end_slot;
-        let is_void = tree.is_void(path);
-        let leaves_memory = is_void || has_slots && !whole.marks.contains(Marks::MIXED);
-        match node.op {
-            Op::Load if is_void => self.function.replace(value, self.globals.undef(node.ty)?),
-            Op::Load if has_slots => {
-                let loaded = self.load(path, value)?;
-                self.function.replace(value, loaded);
+    fn pass_arguments(&mut self, function: &mut Function, block: Block) -> Result {
+        for edge in function.outgoing(block) {
+            if function[edge].args.len > 0 {
+                self.fill_arguments(function, edge)?;
             }
-            Op::Store if is_void => self.function.remove(value),
-            Op::Store if has_slots => {
-                let stored = self.function.resolve(self.function.operands(value)[1]);
-                self.store(path, stored, value)?;
-                if leaves_memory {
-                    self.function.remove(value);
-                }
-            }
-            // What debug information says of a variable is wrong once any of it has left memory.
-            Op::Opaque
-                if node.flags.contains(Flags::HINT)
-                    && (is_void || tree.paths[whole.root].end_slot > tree.paths[whole.root].first_slot) =>
-            {
-                self.function.remove(value);
-            }
-            Op::Load | Op::Store | Op::Opaque | Op::Removed => return Ok(()),
-            _ if leaves_memory => self.function.remove(value),
-            _ => return Ok(()),
         }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn fill_arguments(&mut self, function: &mut Function, edge: Edge) -> Result {
+        let (params, args) = (function[function[edge].to].params, function[edge].args);
+        for index in (0..params.len as usize).rev() {
+            let Some(slot) = self.phis.slot_of(function.pool[params.start as usize + index]) else { break };
+            function.pool[args.start as usize + index] = self.current(slot)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn rewrite(&mut self, function: &mut Function, value: Value, path: Path) -> Result {
+        let (data, node) = (&self.tree.paths[path], &function[value]);
+        let replacement = match node.op {
+            _ if !data.marks.contains(Marks::SLOT) => match self.rewrite_other(function, value, path)? {
+                Some(replacement) => replacement,
+                None => return Ok(()),
+            },
+            Op::Load => self.current(data.first_slot)?,
+            Op::Store => {
+                let stored = function.pool[node.operands().start as usize + 1];
+                self.define(data.first_slot, function.resolve(stored)).map(|()| Value::NONE)?
+            }
+            // A hint is listed once for each pointer that it has.
+            Op::Removed => return Ok(()),
+            _ => Value::NONE,
+        };
+        function.replace(value, replacement);
         self.has_changed = true;
         Ok(())
     }
 
-    /// The value at `path`, built before the instruction `load`.
-    #[inline(always)]
-    fn load(&mut self, path: Path, load: Value) -> Result<Value> {
+    /// For a path that is no slot. Returns what replaces the instruction, or `NONE` for nothing, unless it stays.
+    #[inline(never)]
+    fn rewrite_other(&mut self, function: &mut Function, value: Value, path: Path) -> Result<Option<Value>> {
+        let (tree, Node { op, ty, .. }) = (self.tree, function[value]);
+        let (whole, is_void) = (&tree.paths[tree.whole(path)], tree.has(path, Marks::VOID));
+        let has_slots = !whole.slots().is_empty();
+        let leaves_memory = is_void || has_slots && !whole.marks.contains(Marks::MIXED);
+        let is_removed = match op {
+            Op::Load if is_void => return self.globals.undef(ty).map(Some),
+            Op::Load if has_slots => return self.load(function, path, value).map(Some),
+            Op::Store if has_slots && !is_void => {
+                let stored = function.resolve(function.operands(value)[1]);
+                self.store(function, path, stored, value)?;
+                self.has_changed = true;
+                leaves_memory
+            }
+            // What debug information says of a variable is wrong once any of it has left memory.
+            Op::Opaque => is_void || !tree.paths[whole.root].slots().is_empty(),
+            Op::Removed => false,
+            _ => leaves_memory,
+        };
+        Ok(is_removed.then_some(Value::NONE))
+    }
+
+    /// The value at a path that is no slot, built before the instruction `load`.
+    fn load(&mut self, function: &mut Function, path: Path, load: Value) -> Result<Value> {
         let data = &self.tree.paths[path];
-        if data.marks.contains(Marks::SLOT) {
-            return self.current(data.first_slot);
-        }
         if data.marks.contains(Marks::COMPONENT) {
             let vector = self.current(self.tree.paths[data.parent].first_slot)?;
-            let vector = self.function.resolve(vector);
-            return Builder::before(self.globals, self.function, load).extract(vector, data.index);
+            let vector = function.resolve(vector);
+            return Builder::before(self.globals, function, load).extract(vector, data.index);
         }
-        self.load_aggregate(path, load)
+        self.load_aggregate(function, path, load)
     }
 
     /// What is partly in memory is loaded and then patched. The rest is constructed from its parts.
-    fn load_aggregate(&mut self, top: Path, load: Value) -> Result<Value> {
+    fn load_aggregate(&mut self, function: &mut Function, top: Path, load: Value) -> Result<Value> {
         let tree = self.tree;
         for (path, is_entering) in tree.walk(top) {
             let PathData { ty, parent, index, marks, first_slot, .. } = tree.paths[path];
             let value = match (is_entering, marks.contains(Marks::MIXED)) {
-                (true, true) if path == top => self.function.duplicate(load, load)?,
+                (true, true) if path == top => function.duplicate(load, load)?,
                 (true, true) => {
                     let above = self.top()?;
-                    Builder::before(self.globals, self.function, load).extract(above, index)?
+                    Builder::before(self.globals, function, load).extract(above, index)?
                 }
                 (true, false) => continue,
                 (false, true) => self.pop()?,
                 (false, false) if marks.contains(Marks::SLOT) => self.current(first_slot)?,
                 (false, false) => {
                     let first = self.values.len() - tree.children(path).count();
-                    let built = Builder::before(self.globals, self.function, load).add(
-                        Op::Construct,
-                        ty,
-                        &self.values[first..],
-                    )?;
+                    let built =
+                        Builder::before(self.globals, function, load).add(Op::Construct, ty, &self.values[first..])?;
                     self.values.truncate(first);
                     built
                 }
             };
             if !is_entering && path != top && tree.has(parent, Marks::MIXED) {
                 let whole = self.pop()?;
-                self.values.push(Builder::before(self.globals, self.function, load).insert(whole, index, value)?)?;
+                self.values.push(Builder::before(self.globals, function, load).insert(whole, index, value)?)?;
             } else {
                 self.values.push(value)?;
             }
@@ -206,8 +234,7 @@ impl Renamer<'_, '_, '_, '_> {
     }
 
     /// Gives the slots at `path` their parts of `value`, which are extracted before the instruction `at`.
-    #[inline(always)]
-    fn store(&mut self, path: Path, value: Value, at: Value) -> Result {
+    fn store(&mut self, function: &mut Function, path: Path, value: Value, at: Value) -> Result {
         let data = &self.tree.paths[path];
         if data.marks.contains(Marks::SLOT) {
             return self.define(data.first_slot, value);
@@ -215,13 +242,13 @@ impl Renamer<'_, '_, '_, '_> {
         if data.marks.contains(Marks::COMPONENT) {
             let slot = self.tree.paths[data.parent].first_slot;
             let vector = self.current(slot)?;
-            let vector = Builder::before(self.globals, self.function, at).insert(vector, data.index, value)?;
+            let vector = Builder::before(self.globals, function, at).insert(vector, data.index, value)?;
             return self.define(slot, vector);
         }
-        self.store_aggregate(path, value, at)
+        self.store_aggregate(function, path, value, at)
     }
 
-    fn store_aggregate(&mut self, top: Path, whole: Value, at: Value) -> Result {
+    fn store_aggregate(&mut self, function: &mut Function, top: Path, whole: Value, at: Value) -> Result {
         let tree = self.tree;
         for (path, is_entering) in tree.walk(top) {
             if !is_entering {
@@ -232,9 +259,9 @@ impl Renamer<'_, '_, '_, '_> {
             } else if path == top {
                 self.values.push(whole)?;
             } else {
-                let above = self.top().map(|above| self.function.resolve(above))?;
+                let above = self.top().map(|above| function.resolve(above))?;
                 self.values
-                    .push(Builder::before(self.globals, self.function, at).extract(above, tree.paths[path].index)?)?;
+                    .push(Builder::before(self.globals, function, at).extract(above, tree.paths[path].index)?)?;
             }
         }
         Ok(())
