@@ -103,6 +103,7 @@ corpus-tests: tools corpus pocl cli lib
 	tools/check kernels "$(CORPUS)" --share 0.85
 	tools/check ocloc "$(CORPUS)" --every 5 --max-bytes 64000
 	$(TEPUI) report "$(CORPUS)" --target gen12
+	tools/check host-cost "$(CORPUS)"
 	tools/check speed "$(CORPUS)" --faster 2 --smaller 4
 
 include ffi/c.mk

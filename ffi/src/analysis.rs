@@ -32,6 +32,19 @@ pub(crate) struct Analysis {
     pub region: Region<'static>,
 }
 
+impl Analysis {
+    /// Adds the id of the value that a driver has described wrongly.
+    #[cold]
+    fn blame(&self, failure: &Failure) -> Failure {
+        match (*failure, &self.subject) {
+            (Failure::Core(error), Subject::Host(facts)) => {
+                facts.culprit().map_or(*failure, |id| Failure::Value(error, id))
+            }
+            _ => *failure,
+        }
+    }
+}
+
 pub(crate) const NO_SUCH_NUMBER: Failure = Failure::argument("the number is not below the count");
 
 pub(crate) fn item<T: Copy>(list: &[T], number: u32) -> Result<T> {
@@ -69,14 +82,7 @@ pub(crate) unsafe fn query(
         let analysis = state.analyses.get_mut((handle.index, handle.generation))?;
         state.subject = analysis.module;
         // SAFETY: `call` has found that the context is not null.
-        unsafe { while_calling_back(context, || work(analysis)) }.map_err(|failure| {
-            match (failure, &analysis.subject) {
-                (Failure::Core(error), Subject::Host(facts)) => {
-                    facts.culprit().map_or(failure, |id| Failure::Value(error, id))
-                }
-                _ => failure,
-            }
-        })
+        unsafe { while_calling_back(context, || work(analysis)) }.map_err(|failure| analysis.blame(&failure))
     };
     // SAFETY: the caller answers for it.
     unsafe { call(context, query) }

@@ -215,6 +215,13 @@ pub unsafe extern "C" fn tepui_context_message(context: *mut tepui_context) -> *
 }
 
 impl State {
+    #[cold]
+    #[inline(never)]
+    fn fail(&mut self, allocator: &Allocator, failure: &Failure) -> tepui_status {
+        self.failure = (allocator.explain(*failure), self.subject);
+        self.failure.0.status()
+    }
+
     fn new(arena: &'static Arena<'static>) -> Self {
         let salt = (core::ptr::from_ref(arena).addr() as u32).wrapping_mul(0x9E37_79B1);
         Self {
@@ -265,16 +272,14 @@ pub(crate) unsafe fn while_calling_back<T>(context: *mut tepui_context, work: im
 /// `context` is null or live, and no other call is using it.
 pub(crate) unsafe fn call(context: *mut tepui_context, work: impl FnOnce(&mut State) -> Result) -> tepui_status {
     // SAFETY: the caller answers for it.
-    let done = unsafe { state_of(context) }.and_then(|state| {
-        state.subject = tepui_module::NONE;
-        state.arena.start_work(state.work_budget);
-        work(state).map_err(|failure| {
-            // SAFETY: the context is live, and its allocator is no part of `state`.
-            state.failure = (unsafe { &(*context).allocator }.explain(failure), state.subject);
-            state.failure.0
-        })
-    });
-    done.map_or_else(Failure::status, |()| TEPUI_OK)
+    let Ok(state) = (unsafe { state_of(context) }) else { return TEPUI_ERROR_ARGUMENT };
+    state.subject = tepui_module::NONE;
+    state.arena.start_work(state.work_budget);
+    match work(state) {
+        Ok(()) => TEPUI_OK,
+        // SAFETY: the context is live, and its allocator is no part of `state`.
+        Err(failure) => state.fail(unsafe { &(*context).allocator }, &failure),
+    }
 }
 
 pub(crate) struct Message {

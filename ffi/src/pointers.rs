@@ -95,8 +95,13 @@ pub(crate) unsafe fn report<T: Growable>(pointer: *mut T, value: T) -> Result {
     NonNull::new(pointer).ok_or(NULL)?;
     // SAFETY: no more than the declared size is written.
     unsafe {
-        let (head, size) = (size_of::<usize>(), declared_size(pointer)?.min(size_of::<T>()));
-        (&raw const value).cast::<u8>().add(head).copy_to_nonoverlapping(pointer.cast::<u8>().add(head), size - head);
+        let size = declared_size(pointer)?.min(size_of::<T>());
+        // A copy of a size that is known here takes no call.
+        if size == size_of::<T>() {
+            pointer.write(value);
+        } else {
+            (&raw const value).cast::<u8>().copy_to_nonoverlapping(pointer.cast::<u8>(), size);
+        }
         pointer.cast::<usize>().write(size);
     }
     Ok(())

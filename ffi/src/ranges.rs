@@ -3,7 +3,7 @@
 use tepui::internal::Component;
 use tepui::{Sign, Signedness, ValueRange};
 
-use crate::analysis::{answer, query, tepui_analysis};
+use crate::analysis::{Analysis, answer, query, tepui_analysis};
 use crate::context::tepui_context;
 use crate::pointers::{self, Growable};
 use crate::status::*;
@@ -24,7 +24,7 @@ pub const TEPUI_SIGN_POSITIVE: u32 = 1 << 2;
 
 /// The values that a scalar may have. The fields of the other kind are zero.
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct tepui_range {
     /// `sizeof(tepui_range)`.
     pub size: usize,
@@ -107,40 +107,46 @@ pub unsafe extern "C" fn tepui_analysis_get_range(
 }
 
 pub(crate) fn describe_range(range: ValueRange) -> tepui_range {
-    let (unsigned_min, unsigned_max) = range.unsigned().unwrap_or(0..=0).into_inner();
-    let (signed_min, signed_max) = range.signed().unwrap_or(0..=0).into_inner();
-    let (float_min, float_max) = range.float().unwrap_or(0.0..=0.0).into_inner();
-    tepui_range {
-        size: 0,
-        kind: match range.unsigned() {
-            _ if range.is_empty() => TEPUI_RANGE_EMPTY,
-            Some(_) => TEPUI_RANGE_INTEGER,
-            None => TEPUI_RANGE_FLOAT,
-        },
-        bits: range.bits(),
-        unsigned_min,
-        unsigned_max,
-        signed_min,
-        signed_max,
-        known_zeros: range.known_zeros().unwrap_or(0),
-        known_ones: range.known_ones().unwrap_or(0),
-        float_min,
-        float_max,
-        may_be_nan: range.may_be_nan().unwrap_or(false).into(),
-        may_have_fraction: range.may_have_fraction().unwrap_or(false).into(),
-        signs: match range.sign() {
-            _ if range.is_empty() => 0,
-            Sign::Negative => TEPUI_SIGN_NEGATIVE,
-            Sign::Zero => TEPUI_SIGN_ZERO,
-            Sign::Positive => TEPUI_SIGN_POSITIVE,
-            Sign::NotPositive => TEPUI_SIGN_NEGATIVE | TEPUI_SIGN_ZERO,
-            Sign::NotNegative => TEPUI_SIGN_ZERO | TEPUI_SIGN_POSITIVE,
-            Sign::NotZero => TEPUI_SIGN_NEGATIVE | TEPUI_SIGN_POSITIVE,
-            _ => TEPUI_SIGN_NEGATIVE | TEPUI_SIGN_ZERO | TEPUI_SIGN_POSITIVE,
-        },
-        is_finite: range.is_finite().into(),
-        is_whole: range.is_whole().into(),
-        alignment_log2: range.alignment().map_or(0, u64::trailing_zeros),
+    let empty = tepui_range { bits: range.bits(), is_finite: 1, is_whole: 1, ..Default::default() };
+    if let Some((unsigned, signed)) = range.unsigned().zip(range.signed()) {
+        tepui_range {
+            kind: TEPUI_RANGE_INTEGER,
+            unsigned_min: *unsigned.start(),
+            unsigned_max: *unsigned.end(),
+            signed_min: *signed.start(),
+            signed_max: *signed.end(),
+            known_zeros: range.known_zeros().unwrap_or(0),
+            known_ones: range.known_ones().unwrap_or(0),
+            signs: signs(range.sign()),
+            alignment_log2: range.alignment().map_or(0, u64::trailing_zeros),
+            ..empty
+        }
+    } else if let Some(float) = range.float() {
+        tepui_range {
+            kind: TEPUI_RANGE_FLOAT,
+            float_min: *float.start(),
+            float_max: *float.end(),
+            may_be_nan: (!range.is_number()).into(),
+            may_have_fraction: range.may_have_fraction().unwrap_or(false).into(),
+            signs: signs(range.sign()),
+            is_finite: range.is_finite().into(),
+            is_whole: range.is_whole().into(),
+            ..empty
+        }
+    } else {
+        tepui_range { kind: TEPUI_RANGE_EMPTY, ..empty }
+    }
+}
+
+fn signs(sign: Sign) -> u32 {
+    match sign {
+        Sign::Negative => TEPUI_SIGN_NEGATIVE,
+        Sign::Zero => TEPUI_SIGN_ZERO,
+        Sign::Positive => TEPUI_SIGN_POSITIVE,
+        Sign::NotPositive => TEPUI_SIGN_NEGATIVE | TEPUI_SIGN_ZERO,
+        Sign::NotNegative => TEPUI_SIGN_ZERO | TEPUI_SIGN_POSITIVE,
+        Sign::NotZero => TEPUI_SIGN_NEGATIVE | TEPUI_SIGN_POSITIVE,
+        _ => TEPUI_SIGN_NEGATIVE | TEPUI_SIGN_ZERO | TEPUI_SIGN_POSITIVE,
     }
 }
 
@@ -168,8 +174,8 @@ pub unsafe extern "C" fn tepui_analysis_get_wraps(
     // SAFETY: the pointers are as the header says.
     unsafe {
         answer(context, analysis, wraps, |it| {
-            let left = it.subject.range(named(left, left_component, block, TEPUI_READ_INTEGER)?, false)?;
-            let right = it.subject.range(named(right, right_component, block, TEPUI_READ_INTEGER)?, false)?;
+            let left = integer_range(it, left, left_component, block)?;
+            let right = integer_range(it, right, right_component, block)?;
             if left.bits() != right.bits() {
                 return Err(Failure::argument("the two integers differ in width"));
             }
@@ -182,6 +188,11 @@ pub unsafe extern "C" fn tepui_analysis_get_wraps(
             Ok(found.into_iter().filter(|it| it.0).map(|it| it.1).sum())
         })
     }
+}
+
+#[inline(never)]
+fn integer_range(analysis: &mut Analysis, value: u64, component: u32, block: u32) -> Result<ValueRange> {
+    Ok(analysis.subject.range(named(value, component, block, TEPUI_READ_INTEGER)?, false)?)
 }
 
 /// Gives the bits of one component of a value that anything can observe.

@@ -26,6 +26,19 @@ pub(super) struct Drift {
 }
 
 impl Analysis<'_> {
+    /// Makes the tables that are as large as the graph, so that no query has to pay for more than it reaches.
+    pub fn make_block_tables(&mut self, ssa: &impl Ssa) -> Result {
+        Graph { ssa, control: &self.control, store: &mut self.store }.make_guard_tables()?;
+        self.counts.graph(ssa, &self.control).make_guard_tables()?;
+        self.nests.make_tree(&self.control.loops)?;
+        self.counts.loops.resize(self.control.loops.count(), None)
+    }
+
+    /// Makes room for about so many more operations than queries have reached.
+    pub fn reserve(&mut self, operations: usize) -> Result {
+        self.store.reserve(operations)
+    }
+
     /// Runs a query on the graph that uses counts, again after each interruption.
     #[inline(always)]
     pub(super) fn with_counts<S: Ssa, T>(

@@ -179,7 +179,7 @@ impl<S: Ssa> Graph<'_, '_, S> {
         numbers.start * POINTS_PER_BLOCK..numbers.end * POINTS_PER_BLOCK
     }
 
-    fn make_guard_tables(&mut self) -> Result {
+    pub fn make_guard_tables(&mut self) -> Result {
         let (guards, count) = (&mut self.store.guards, self.control.flow.block_count());
         if guards.blocks.is_empty() {
             guards.blocks.resize(count, BlockState { indexed: 0, below: Block::NONE })?;

@@ -34,7 +34,7 @@ impl<'a> Nests<'a> {
         self.costs.clear();
     }
 
-    fn make_tree(&mut self, loops: &Loops) -> Result {
+    pub fn make_tree(&mut self, loops: &Loops) -> Result {
         self.tree.resize(loops.count(), Nest { inner: Loop::NONE, next: Loop::NONE, ends: None })?;
         for (of, parent) in loops.all().filter_map(|of| Some((of, loops.parent(of)?))) {
             self.tree[of].next = core::mem::replace(&mut self.tree[parent].inner, of);

@@ -34,8 +34,9 @@ impl ValueRange {
         Self::new(scalar, Range::Undefined)
     }
 
+    #[inline(always)]
     pub(super) fn defined(&self) -> Range {
-        if self.range == Range::Undefined { Range::any(self.scalar) } else { self.range }
+        if matches!(self.range, Range::Undefined) { Range::any(self.scalar) } else { self.range }
     }
 
     /// The width of the type.
@@ -45,7 +46,7 @@ impl ValueRange {
 
     /// Whether the code is proved never to run.
     pub fn is_empty(&self) -> bool {
-        self.range == Range::Empty
+        matches!(self.range, Range::Empty)
     }
 
     /// The bounds of an integer that is read as unsigned.

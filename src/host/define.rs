@@ -11,13 +11,13 @@
 //! ```
 
 use super::Host;
+use super::check::{can_be_masked, is_float_width};
 use super::description::*;
-use super::function::{HostFunction, Source};
+use super::function::HostFunction;
 use super::operations::Form;
-use super::values::{Item, Number, can_be_masked, is_float_width};
-use super::views::{OTHER, OWN, TRUTH, VIEWS, scalar};
+use super::values::{Item, Number};
+use super::views::{OTHER, OWN, Source, TRUTH, VIEWS, scalar};
 use crate::analysis::{Definition, Precision, Term};
-use crate::error::Result;
 use crate::op::{Format, Kind, Op, Scalar, Signature};
 
 /// A lane that nothing reads.
@@ -34,9 +34,17 @@ impl Item {
 
     #[inline]
     fn is_saturated(&self) -> bool {
-        self.has(TEPUI_HOST_SATURATE) && self.kind(OWN) == Kind::Float
+        self.has(TEPUI_HOST_SATURATE) && self.is_float
     }
 
+    /// Its operation, if that alone defines its own lane.
+    #[inline(always)]
+    pub fn plain_operation(&self) -> Option<Op> {
+        let Form::Operation(op) = self.form else { return None };
+        (self.lane_count() == VIEWS.into() && (self.bits == 1 || !self.is_test())).then_some(op)
+    }
+
+    #[inline]
     pub fn lane_count(&self) -> usize {
         let steps = match self.form {
             Form::Operation(Op::Dot | Op::All | Op::Any) => self.count as usize,
@@ -57,14 +65,14 @@ pub(super) struct Definer<'d, 'a, H> {
 
 impl<H: Host> Definer<'_, '_, H> {
     #[inline]
-    pub fn define(&self, lane: u8) -> Result<Definition> {
+    pub fn define(&self, lane: u8) -> Definition {
         let item = self.item;
         match lane {
-            OWN if item.is_saturated() => Ok(self.saturated(self.step(0))),
+            OWN if item.is_saturated() => self.saturated(self.step(0)),
             OWN if item.bits > 1 && item.is_test() => {
                 let own = self.own();
                 let terms = [self.number.lane(TRUTH), Term::Constant(own, own.mask()), Term::Constant(own, 0)];
-                Ok(self.plain(Op::Select, own, Scalar::BOOL, &terms))
+                self.plain(Op::Select, own, Scalar::BOOL, &terms)
             }
             OWN => self.result(item.kind(OWN)),
             OTHER => self.other(),
@@ -72,49 +80,49 @@ impl<H: Host> Definer<'_, '_, H> {
             FIRST_STEP if item.is_saturated() => self.result(Kind::Float),
             _ => match item.form {
                 Form::Operation(op) if lane > FIRST_STEP => self.spell(op, lane - FIRST_STEP),
-                _ => Ok(UNUSED),
+                _ => UNUSED,
             },
         }
     }
 
     #[inline(never)]
-    fn other(&self) -> Result<Definition> {
+    fn other(&self) -> Definition {
         let (item, kind) = (self.item, self.item.kind(OTHER));
         match item.form {
-            _ if !is_float_width(item.bits) => Ok(UNUSED),
+            _ if !is_float_width(item.bits) => UNUSED,
             Form::Unknown if item.extra.is_none() => self.result(kind),
             Form::Copy | Form::Phi | Form::Select | Form::Constant | Form::Undefined => self.result(kind),
-            _ => Ok(self.plain(Op::Bitcast, scalar(kind, item.bits), self.own(), &[self.number.lane(OWN)])),
+            _ => self.plain(Op::Bitcast, scalar(kind, item.bits), self.own(), &[self.number.lane(OWN)]),
         }
     }
 
     #[inline(never)]
-    fn truth(&self) -> Result<Definition> {
+    fn truth(&self) -> Definition {
         let item = self.item;
         match item.form {
-            _ if item.bits == 1 || item.block.some().is_none() => return Ok(UNUSED),
+            _ if item.bits == 1 || item.block.some().is_none() => return UNUSED,
             _ if item.is_test() || item.form == Form::Copy => return self.result(Kind::Bool),
-            _ if !self.function.is_logic(self.number, item)? => {}
+            _ if !self.function.is_logic(self.number, item) => {}
             Form::Operation(op) => {
                 let terms = [0, item.count - 1].map(|place| self.same(place, Kind::Bool));
-                let terms = &[terms[0]?, terms[1]?][..item.count as usize];
+                let terms = &terms[..item.count as usize];
                 let op = [(Op::And, Op::BoolAnd), (Op::Or, Op::BoolOr), (Op::Xor, Op::BoolNe)]
                     .into_iter()
                     .find(|it| it.0 == op);
-                return Ok(self.plain(op.map_or(Op::BoolNot, |it| it.1), Scalar::BOOL, Scalar::BOOL, terms));
+                return self.plain(op.map_or(Op::BoolNot, |it| it.1), Scalar::BOOL, Scalar::BOOL, terms);
             }
             _ => return self.result(Kind::Bool),
         }
-        let (int, whole) = (Scalar::int(item.bits), Source::Item(self.number, *item).read(Kind::Int)?);
-        Ok(self.plain(Op::INe, Scalar::BOOL, int, &[whole, Term::Constant(int, 0)]))
+        let (int, whole) = (Scalar::int(item.bits), Source::item(self.number, item).read(Kind::Int));
+        self.plain(Op::INe, Scalar::BOOL, int, &[whole, Term::Constant(int, 0)])
     }
 
     /// What the operation itself gives. Only the untyped ones can give it as any kind.
     #[inline]
-    fn result(&self, kind: Kind) -> Result<Definition> {
+    fn result(&self, kind: Kind) -> Definition {
         let (item, result) = (self.item, scalar(kind, self.item.bits));
-        Ok(match item.form {
-            Form::Operation(op) => return self.spell(op, 0),
+        match item.form {
+            Form::Operation(op) => self.spell(op, 0),
             Form::Unknown => match item.extra {
                 Some(place) => {
                     Definition::Bounded(item.block, result, self.function.values.borrow().bounds[place as usize])
@@ -122,109 +130,117 @@ impl<H: Host> Definer<'_, '_, H> {
                 None => Definition::Unknown(item.block, result),
             },
             Form::Phi => Definition::Phi(item.block, result),
-            Form::Copy => Definition::Alias(self.same(0, kind)?),
+            Form::Copy => Definition::Alias(self.same(0, kind)),
             Form::Select => {
-                let terms = [self.operand(0)?.read(Kind::Bool)?, self.same(1, kind)?, self.same(2, kind)?];
+                let terms = [self.operand(0).read(Kind::Bool), self.same(1, kind), self.same(2, kind)];
                 self.plain(Op::Select, result, Scalar::BOOL, &terms)
             }
-            Form::Saturate => self.saturated(self.same(0, kind)?),
+            Form::Saturate => self.saturated(self.same(0, kind)),
             // Their users have the constant, or an undefined term, in their place.
             Form::Constant | Form::Undefined => UNUSED,
-        })
+        }
     }
 
-    fn spell(&self, op: Op, step: u8) -> Result<Definition> {
-        let (item, own) = (self.item, self.own());
+    fn spell(&self, op: Op, step: u8) -> Definition {
         let is_division = matches!(op, Op::UDiv | Op::SDiv | Op::UMod | Op::SRem | Op::SMod);
-        let mut terms = [Term::Undefined; 4];
+        match op {
+            _ if self.item.has(TEPUI_HOST_MASKED) && can_be_masked(op) => self.spell_masked(op, step),
+            _ if self.item.has(TEPUI_HOST_ZERO_DIVISOR_GIVES_ZERO) && is_division => self.spell_division(op, step),
+            Op::FindLsb | Op::UFindMsb | Op::SFindMsb => self.spell_search(op, step),
+            Op::Dot | Op::All | Op::Any => self.spell_reduction(op, step),
+            _ if step != 0 => UNUSED,
+            _ => self.operation(op),
+        }
+    }
+
+    /// One that the analyses have as it is.
+    #[inline(always)]
+    pub fn operation(&self, op: Op) -> Definition {
+        let (item, own) = (self.item, self.own());
         // The sources from this one on have widths of their own.
         let (kind, operand, result, first_free) = match op.signature() {
-            _ if item.has(TEPUI_HOST_MASKED) && can_be_masked(op) => return self.spell_masked(op, step),
-            _ if item.has(TEPUI_HOST_ZERO_DIVISOR_GIVES_ZERO) && is_division => return self.spell_division(op, step),
-            _ if matches!(op, Op::FindLsb | Op::UFindMsb | Op::SFindMsb) => return self.spell_search(op, step),
-            Signature::Reduce(..) => return self.spell_reduction(op, step),
-            _ if step != 0 => return Ok(UNUSED),
-            Signature::Test(kind, _) => (kind, self.type_of_sources(kind)?, Scalar::BOOL, 4),
-            Signature::Convert(kind, _) => (kind, self.type_of_sources(kind)?, own, 4),
+            Signature::Test(kind, _) => (kind, self.type_of_sources(kind), Scalar::BOOL, 4),
+            Signature::Convert(kind, _) => (kind, self.type_of_sources(kind), own, 4),
             Signature::Shift => (Kind::Int, own, own, 1),
             Signature::BitField(count) => (Kind::Int, own, own, count.into()),
             _ => (item.kind(OWN), own, own, 4),
         };
-        for (place, term) in (0..item.count).zip(&mut terms) {
-            let source = self.operand(place)?;
-            *term = if place < first_free { source.read_as(kind, operand.bits) } else { source.read(kind) }?;
+        let mut operands = [Term::Undefined; 4];
+        for (place, term) in (0..item.count).zip(&mut operands) {
+            *term = self.function.term(item, place, kind, (place < first_free).then_some(operand.bits));
         }
-        Ok(Definition::operation(item.block, op, self.precision(op), result, operand, &terms[..item.count as usize]))
+        let (block, precision, arity) = (item.block, self.precision(op), item.count as u8);
+        Definition::Operation { block, op, precision, result, operand, operands, arity }
     }
 
     #[inline(never)]
-    fn spell_masked(&self, op: Op, step: u8) -> Result<Definition> {
-        let (own, value, count) = (self.own(), self.same(0, Kind::Int)?, self.masked(1)?);
-        Ok(match (op, step) {
+    fn spell_masked(&self, op: Op, step: u8) -> Definition {
+        let (own, value, count) = (self.own(), self.same(0, Kind::Int), self.masked(1));
+        match (op, step) {
             (_, 1 | 2) if u32::from(step) < self.item.count => {
-                let source = self.operand(step.into())?;
+                let source = self.operand(step.into());
                 let width = scalar(Kind::Int, source.bits().unwrap_or(64));
                 let mask = Term::Constant(width, u64::from(own.bits - 1) & width.mask());
-                self.plain(Op::And, width, width, &[source.read(Kind::Int)?, mask])
+                self.plain(Op::And, width, width, &[source.read(Kind::Int), mask])
             }
             (Op::UBitExtract | Op::SBitExtract, 0) => {
-                self.plain(op, own, own, &[self.step(3), Term::Constant(own, 0), self.masked(2)?])
+                self.plain(op, own, own, &[self.step(3), Term::Constant(own, 0), self.masked(2)])
             }
             (Op::UBitExtract, 3) => self.plain(Op::UShr, own, own, &[value, count]),
             (Op::SBitExtract, 3) => self.plain(Op::SShr, own, own, &[value, count]),
             (_, 0) => Definition::operation(self.item.block, op, self.precision(op), own, own, &[value, count]),
             _ => UNUSED,
-        })
+        }
     }
 
     /// A count modulo the width. Unless it is a constant, the step of the same number computes it.
-    fn masked(&self, place: u8) -> Result<Term> {
-        Ok(match self.operand(place.into())?.read(Kind::Int)? {
+    fn masked(&self, place: u8) -> Term {
+        match self.operand(place.into()).read(Kind::Int) {
             Term::Constant(scalar, count) => Term::Constant(scalar, count % u64::from(self.item.bits)),
             _ => self.step(place),
-        })
+        }
     }
 
     #[inline(never)]
-    fn spell_division(&self, op: Op, step: u8) -> Result<Definition> {
-        let (own, dividend, divisor) = (self.own(), self.same(0, Kind::Int)?, self.same(1, Kind::Int)?);
+    fn spell_division(&self, op: Op, step: u8) -> Definition {
+        let (own, dividend, divisor) = (self.own(), self.same(0, Kind::Int), self.same(1, Kind::Int));
         let (zero, is_quotient) = (Term::Constant(own, 0), matches!(op, Op::UDiv | Op::SDiv));
-        Ok(match (step, divisor) {
+        match (step, divisor) {
             (0, Term::Constant(_, 1..)) => self.plain(op, own, own, &[dividend, divisor]),
             (0, _) if is_quotient => self.plain(Op::Select, own, Scalar::BOOL, &[self.step(3), zero, self.step(2)]),
             // The remainder by one is the zero that is wanted.
             (0 | 2, _) => self.plain(op, own, own, &[dividend, self.step(1)]),
             (1, _) => self.plain(Op::UMax, own, own, &[divisor, Term::Constant(own, 1)]),
             _ => self.plain(Op::IEq, Scalar::BOOL, own, &[divisor, zero]),
-        })
+        }
     }
 
     /// The analyses find a bit at the width of the source.
     #[inline(never)]
-    fn spell_search(&self, op: Op, step: u8) -> Result<Definition> {
-        let operand = self.type_of_sources(Kind::Int)?;
-        Ok(match step {
+    fn spell_search(&self, op: Op, step: u8) -> Definition {
+        let operand = self.type_of_sources(Kind::Int);
+        match step {
             0 => self.plain(Op::SConvert, self.own(), operand, &[self.step(1)]),
-            _ => self.plain(op, operand, operand, &[self.operand(0)?.read(Kind::Int)?]),
-        })
+            _ => self.plain(op, operand, operand, &[self.operand(0).read(Kind::Int)]),
+        }
     }
 
     /// Step `n` takes in the sources, or the pairs of them, from the `n`th on.
     #[inline(never)]
-    fn spell_reduction(&self, op: Op, step: u8) -> Result<Definition> {
+    fn spell_reduction(&self, op: Op, step: u8) -> Definition {
         let (own, place) = (self.own(), u32::from(step) * if op == Op::Dot { 2 } else { 1 });
         let (left, rest) = (self.item.count.saturating_sub(place), self.step(step + 1));
         let factor = |offset| self.same(place + offset, Kind::Float);
-        Ok(match (op, left) {
+        match (op, left) {
             (_, 0) => UNUSED,
-            (Op::Dot, 2) => self.plain(Op::FMul, own, own, &[factor(0)?, factor(1)?]),
-            (Op::Dot, _) => self.plain(Op::Fma, own, own, &[factor(0)?, factor(1)?, rest]),
-            (_, 1) => Definition::Alias(self.operand(place)?.read(Kind::Bool)?),
+            (Op::Dot, 2) => self.plain(Op::FMul, own, own, &[factor(0), factor(1)]),
+            (Op::Dot, _) => self.plain(Op::Fma, own, own, &[factor(0), factor(1), rest]),
+            (_, 1) => Definition::Alias(self.operand(place).read(Kind::Bool)),
             _ => {
                 let op = if op == Op::All { Op::BoolAnd } else { Op::BoolOr };
-                self.plain(op, Scalar::BOOL, Scalar::BOOL, &[self.operand(place)?.read(Kind::Bool)?, rest])
+                self.plain(op, Scalar::BOOL, Scalar::BOOL, &[self.operand(place).read(Kind::Bool), rest])
             }
-        })
+        }
     }
 
     fn saturated(&self, term: Term) -> Definition {
@@ -238,9 +254,9 @@ impl<H: Host> Definer<'_, '_, H> {
     }
 
     /// For a test or a conversion. If its sources are all lost, any width will do.
-    fn type_of_sources(&self, kind: Kind) -> Result<Scalar> {
-        let bits = self.operand(0)?.bits().or(self.operand(self.item.count - 1)?.bits());
-        Ok(scalar(kind, bits.unwrap_or(64)))
+    fn type_of_sources(&self, kind: Kind) -> Scalar {
+        let bits = self.operand(0).bits().or_else(|| self.operand(self.item.count - 1).bits());
+        scalar(kind, bits.unwrap_or(64))
     }
 
     #[inline]
@@ -262,13 +278,13 @@ impl<H: Host> Definer<'_, '_, H> {
     }
 
     #[inline]
-    fn operand(&self, place: u32) -> Result<Source> {
+    fn operand(&self, place: u32) -> Source {
         self.function.operand(self.item, place)
     }
 
     /// A source of the result's width.
-    fn same(&self, place: u32, kind: Kind) -> Result<Term> {
-        self.operand(place)?.read_as(kind, self.item.bits)
+    fn same(&self, place: u32, kind: Kind) -> Term {
+        self.function.term(self.item, place, kind, Some(self.item.bits))
     }
 
     #[inline]

@@ -7,9 +7,10 @@ use core::cell::{Cell, RefCell};
 
 use super::description::*;
 use super::values::{Item, Number, Operand, Standing, Values};
+use super::views::Source;
 use super::{Blocks, FlatCfg};
-use crate::analysis::{Analysis, FloatMode};
-use crate::error::{Error, Result, require};
+use crate::analysis::{Analysis, Definition, FloatMode};
+use crate::error::{Error, Result};
 use crate::graph::{Block, Cfg};
 use crate::mem::{Region, Table};
 use crate::op::{Rounding, Shape};
@@ -64,26 +65,12 @@ pub(crate) struct HostFunction<'a, H> {
     pub(super) values: RefCell<Values<'a>>,
     conditions: RefCell<Table<'a, Block, Condition>>,
     pub(super) modes: [FloatMode; 3],
-    pub(super) value_count: usize,
+    /// How many components one query may number. Edits add values, so this limit on inventing them is a wide one.
+    allowance: usize,
+    /// Whether the definition at hand has met a wrong source.
+    is_rejected: Cell<bool>,
     /// The first error, and the id of the value that it concerns.
     failure: Cell<Option<(Error, Option<u64>)>>,
-}
-
-/// An operand that has been looked up.
-#[derive(Clone, Copy)]
-pub(super) enum Source {
-    Undefined,
-    Constant(u8, u64),
-    Item(Number, Item),
-}
-
-impl Source {
-    pub fn bits(&self) -> Option<u8> {
-        match *self {
-            Self::Undefined => None,
-            Self::Constant(bits, _) | Self::Item(_, Item { bits, .. }) => Some(bits),
-        }
-    }
 }
 
 impl<'a, H: Host> HostFunction<'a, H> {
@@ -98,28 +85,38 @@ impl<'a, H: Host> HostFunction<'a, H> {
             host,
             cfg,
             blocks: Blocks::empty(region),
-            values: RefCell::new(Values::new(region)),
+            values: RefCell::new(Values::new(region, value_count as usize)),
             conditions: RefCell::new(Table::new(region)),
             modes: [float_mode(modes[0])?, float_mode(modes[1])?, float_mode(modes[2])?],
-            value_count: value_count as usize,
+            allowance: (value_count as usize).saturating_add(16).saturating_mul(4 * Shape::MOST_COMPONENTS),
+            is_rejected: Cell::new(false),
             failure: Cell::new(None),
         };
-        let analysis = Analysis::new(&function, region)?;
+        let mut analysis = Analysis::new(&function, region)?;
         function.blocks.fill(&function.cfg, analysis.control())?;
+        function.conditions.get_mut().resize(function.cfg.block_count(), Condition::NotAsked)?;
+        analysis.make_block_tables(&function)?;
         Ok((function, analysis))
     }
 
     pub fn clear(&mut self) {
         self.values.get_mut().clear();
-        self.conditions.get_mut().clear();
+        self.conditions.get_mut().fill(Condition::NotAsked);
         self.failure.set(None);
     }
 
-    /// Starts a query or an edit. Edits add values, so the limit that stops a driver who invents them is a wide one.
+    /// Lets the analysis grow in the same few steps as the descriptions do.
+    #[inline(always)]
+    pub fn make_room(&mut self, analysis: &mut Analysis) {
+        if let components @ 1.. = core::mem::take(&mut self.values.get_mut().new_room) {
+            self.note(analysis.reserve(components / 2).map_err(Error::from), None);
+        }
+    }
+
+    /// Starts a query or an edit.
     #[inline]
     pub fn begin(&mut self) -> Result<&Self> {
-        self.values.get_mut().allowance =
-            self.value_count.saturating_add(16).saturating_mul(4 * Shape::MOST_COMPONENTS);
+        self.values.get_mut().allowance = self.allowance;
         self.end(Ok::<_, Error>(self))
     }
 
@@ -134,11 +131,34 @@ impl<'a, H: Host> HostFunction<'a, H> {
         self.failure.get()?.1
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn note<T>(&self, result: Result<T>, culprit: Option<u64>) -> Option<T> {
-        result.inspect_err(|&error| self.failure.set(self.failure.get().or(Some((error, culprit))))).ok()
+        result.map_err(|error| self.fail(error, culprit)).ok()
     }
 
+    #[cold]
+    fn fail(&self, error: Error, culprit: Option<u64>) {
+        self.failure.set(self.failure.get().or(Some((error, culprit))));
+    }
+
+    /// Notes what is wrong with a value's description.
+    #[cold]
+    pub(super) fn reject(&self, value: &Item, message: &'static str) {
+        self.is_rejected.set(true);
+        self.fail(Error::invalid(message), Some(value.id));
+    }
+
+    /// A definition, unless it has a wrong source, and so perhaps types that no operation has.
+    ///
+    /// An earlier failure does not count: both graphs of the analyses must be told the same of a lane.
+    #[inline(always)]
+    pub(super) fn accept(&self, define: impl FnOnce() -> Definition) -> Option<Definition> {
+        self.is_rejected.set(false);
+        let definition = define();
+        if self.is_rejected.get() { None } else { Some(definition) }
+    }
+
+    #[inline(always)]
     pub(super) fn has_failed(&self) -> bool {
         self.failure.get().is_some()
     }
@@ -157,78 +177,65 @@ impl<'a, H: Host> HostFunction<'a, H> {
     }
 
     /// A component by its id, described.
-    pub(super) fn find(&self, id: u64, component: u32) -> Option<(Number, Item)> {
-        let number = self.values.borrow_mut().mention(id, component);
-        self.described(self.note(number, Some(id))?)
-    }
-
-    #[inline]
-    fn described(&self, number: Number) -> Option<(Number, Item)> {
+    #[inline(always)]
+    pub(super) fn find(&self, id: u64, component: u32) -> Option<Number> {
         let values = &mut *self.values.borrow_mut();
-        let Item { bits, standing, id, .. } = values.items[number];
-        if bits == 0 && (standing == Standing::Withdrawn || self.has_failed()) {
-            return None;
-        } else if bits == 0 {
-            self.note(values.describe(number, &self.host, &self.blocks), Some(id))?;
-        }
-        Some((number, values.items[number]))
+        let number = self.note(values.mention(id, component), Some(id))?;
+        (values.items[number].bits != 0 || self.describe(values, number)).then_some(number)
     }
 
-    /// What lies at a place in `Values::operands`, for a use in a block. A constant component stays an item.
+    /// Returns whether the driver could be asked, and its answer holds.
+    #[inline(never)]
+    fn describe(&self, values: &mut Values, number: Number) -> bool {
+        let Item { standing, id, .. } = values.items[number];
+        let can_ask = standing != Standing::Withdrawn && !self.has_failed();
+        can_ask && self.note(values.describe(number, &self.host, &self.blocks), Some(id)).is_some()
+    }
+
+    /// What lies at a place in `Values::operands`, for a use in a block, unless its definition does not dominate that.
+    /// With `keeps_items`, a constant component stays an item.
     ///
     /// A replacement is equal to the old value only at the uses that the driver still has, so only those follow it.
-    #[inline]
-    pub(super) fn look_up(&self, place: u32, block: Block, user: Standing) -> Result<Source> {
-        let operand = self.values.borrow().operands[place as usize];
-        let mut number = match operand {
-            Operand::Constant(bits, value) => return Ok(Source::Constant(bits, value)),
+    #[inline(always)]
+    pub(super) fn look_up(&self, place: u32, block: Block, user: Standing, keeps_items: bool) -> Option<Source> {
+        let values = &mut *self.values.borrow_mut();
+        let mut number = match values.operands[place as usize] {
+            Operand::Constant(bits, value) => return Some(Source::Constant(bits, value)),
             Operand::Item(number) => number,
         };
-        if user == Standing::Live {
-            self.values.borrow_mut().follow_replacements(place, &mut number);
+        if values.items[number].bits == 0 {
+            if user == Standing::Live {
+                values.follow_replacements(place, &mut number);
+            }
+            if values.items[number].bits == 0 && !self.describe(values, number) {
+                return Some(Source::Undefined);
+            }
         }
-        let Some((number, item)) = self.described(number) else { return Ok(Source::Undefined) };
-        let is_in_reach = item.block == Block::NONE || self.blocks.can_use(block, item.block);
-        require(is_in_reach, "the definition of a source does not dominate its use")?;
-        Ok(Source::Item(number, item))
-    }
-
-    /// The same, with a constant in place of its item.
-    #[inline]
-    pub(super) fn source(&self, place: u32, block: Block, user: Standing) -> Result<Source> {
-        Ok(match self.look_up(place, block, user)? {
-            Source::Item(number, item) => self.as_source(number, item),
-            other => other,
-        })
-    }
-
-    #[inline]
-    pub(super) fn as_source(&self, number: Number, item: Item) -> Source {
-        match self.values.borrow().operands(&item) {
-            &[Operand::Constant(bits, value)] if item.block == Block::NONE => Source::Constant(bits, value),
-            _ => Source::Item(number, item),
+        let item = &values.items[number];
+        match item.block {
+            Block::NONE if !keeps_items => Some(values.source(number)),
+            home if home == block || home == Block::NONE || self.blocks.can_use(block, home) => {
+                Some(Source::item(number, item))
+            }
+            _ => None,
         }
     }
 
     /// What a block with several successors picks one by, if the driver says.
     pub(super) fn condition(&self, block: Block) -> Option<Source> {
-        let known = self.conditions.borrow().get(block).copied();
-        let condition = match known.unwrap_or(Condition::NotAsked) {
+        let known = self.conditions.borrow()[block];
+        let condition = match known {
             Condition::NotAsked if !self.has_failed() => self.note(self.ask_condition(block), None)?,
             known => known,
         };
         let Condition::Operand(place) = condition else { return None };
-        let source = self.source(place, block, Standing::Live);
-        self.note(
-            source.map_err(|_| Error::invalid("the condition of block {} does not dominate it").with(block.0)),
-            None,
-        )
+        let astray = Error::invalid("the condition of block {} does not dominate it").with(block.0);
+        self.note(self.look_up(place, block, Standing::Live, false).ok_or(astray), None)
     }
 
     #[inline(never)]
     fn ask_condition(&self, block: Block) -> Result<Condition> {
         let (conditions, values) = (&mut *self.conditions.borrow_mut(), &mut *self.values.borrow_mut());
-        conditions.resize(self.cfg.block_count(), Condition::NotAsked)?;
         conditions[block] = match self.host.condition(block.0) {
             Some(source) => {
                 values.add_operand(&source).map(|()| Condition::Operand(values.operands.len() as u32 - 1))?

@@ -3,6 +3,7 @@
 mod blocks;
 mod bounds;
 mod cfg;
+mod check;
 mod define;
 mod description;
 mod forest;

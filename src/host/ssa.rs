@@ -1,12 +1,13 @@
 //! A driver's function as the analyses see it.
 
 use super::Host;
+use super::check::is_float_width;
 use super::define::Definer;
 use super::description::*;
-use super::function::{HostFunction, NextUse, Source};
+use super::function::{HostFunction, NextUse};
 use super::operations::Form;
-use super::values::{Item, Number, Operand, Standing, is_float_width};
-use super::views::{OTHER, OWN, TRUTH, VIEWS, scalar};
+use super::values::{Item, Number, Operand, Standing};
+use super::views::{OTHER, OWN, Source, TRUTH, VIEWS, scalar};
 use crate::analysis::{Analysis, Choice, Definition, Fit, FloatMode, Lane, Spread, Ssa, Term, User, Users};
 use crate::cause::{self, Cause};
 use crate::error::{Error, Result};
@@ -24,27 +25,37 @@ pub(crate) struct Named {
 
 impl<H: Host> HostFunction<'_, H> {
     /// It is read as a float, as an integer, or with `None` as its operation gives it. It must be defined in `block`.
+    #[inline(always)]
     pub fn name(&self, id: u64, component: u32, as_float: Option<bool>, block: Option<u32>) -> Result<Named> {
-        let no_component = Error::argument("the value has no component {}").with(component);
-        let (number, item) = self.component(id, component)?.ok_or(no_component)?;
-        let kind = as_float.map_or(item.kind(OWN), |is_float| if is_float { Kind::Float } else { Kind::Int });
-        if kind == Kind::Float && !is_float_width(item.bits) {
-            return Err(Error::argument("a value of {} bits cannot be read as a float").with(item.bits.into()));
+        // The first component says how many there are, so a caller's slip is not taken for an inconsistent host.
+        let has_component = component == 0 || component < self.component_count_of(id).into();
+        let Some(number) = has_component.then(|| self.find(id, component)).flatten() else {
+            return self.end(Err(Error::argument("the value has no component {}").with(component)));
+        };
+        let values = self.values.borrow();
+        let Item { bits, is_float, block: home, .. } = values.items[number];
+        let kind = if as_float.unwrap_or(is_float) { Kind::Float } else { Kind::Int };
+        if kind == Kind::Float && !is_float_width(bits) {
+            return Err(Error::argument("a value of {} bits cannot be read as a float").with(bits.into()));
         }
         if let Some(block) = block {
-            let is_in_reach = |user| item.block.some().is_none_or(|home| self.blocks.can_use(user, home));
+            let is_in_reach = |user| user == home || home == Block::NONE || self.blocks.can_use(user, home);
             if !self.blocks.check(block).is_ok_and(is_in_reach) {
                 return Err(Error::argument("the value is not defined in block {}").with(block));
             }
         }
-        let term = self.as_source(number, item).read(kind)?;
-        Ok(Named { term, scalar: scalar(kind, item.bits), block: item.block.some() })
+        Ok(Named { term: values.source(number).read(kind), scalar: scalar(kind, bits), block: home.some() })
     }
 
-    /// The first component says how many there are, so a caller's slip is not taken for an inconsistent host.
-    fn component(&self, id: u64, component: u32) -> Result<Option<(Number, Item)>> {
-        let first = self.find(id, 0).filter(|(_, first)| component < first.components.into());
-        self.end(Ok::<_, Error>(if component == 0 { first } else { first.and_then(|_| self.find(id, component)) }))
+    /// `find`, for all but the one place where its speed counts.
+    #[inline(never)]
+    fn find_item(&self, id: u64, component: u32) -> Option<(Number, Item)> {
+        self.find(id, component).map(|number| (number, self.item(number.0)))
+    }
+
+    /// Zero if it cannot be described.
+    fn component_count_of(&self, id: u64) -> u8 {
+        self.find_item(id, 0).map_or(0, |(_, first)| first.components)
     }
 
     /// The bits that its users can observe, in whichever way they read it.
@@ -58,7 +69,7 @@ impl<H: Host> HostFunction<'_, H> {
     /// What the operands of a product fit, over all its components.
     pub fn multiply(&self, analysis: &mut Analysis, id: u64) -> Result<[Fit; 2]> {
         let mut fits = [Fit::BOTH; 2];
-        for component in 0..self.find(id, 0).map_or(1, |(_, first)| first.components) {
+        for component in 0..self.component_count_of(id).max(1) {
             analysis.narrow_fits(self, self.name(id, component.into(), None, None)?.term, &mut fits)?;
         }
         Ok(fits)
@@ -67,8 +78,8 @@ impl<H: Host> HostFunction<'_, H> {
     /// Visits the components of a user that read a component. Returns whether those tell all that the user does.
     fn visit_user(&self, id: u64, used: Number, visit: &mut impl FnMut(User) -> cause::Result) -> cause::Result<bool> {
         let (used_id, mut is_mentioned) = (self.item(used.0).id, false);
-        for component in 0..self.find(id, 0).map_or(0, |(_, first)| first.components) {
-            let Some((number, item)) = self.find(id, component.into()) else { return Ok(false) };
+        for component in 0..self.component_count_of(id) {
+            let Some((number, item)) = self.find_item(id, component.into()) else { return Ok(false) };
             if !self.values.borrow_mut().is_current(number) || item.form == Form::Unknown {
                 return Ok(false);
             }
@@ -93,7 +104,7 @@ impl<H: Host> HostFunction<'_, H> {
 impl<H: Host> Users for HostFunction<'_, H> {
     fn users(&self, value: u32, mut visit: impl FnMut(User) -> cause::Result) -> cause::Result {
         let (id, mut cursor) = (self.item(value).id, 0);
-        let most = self.value_count.saturating_add(16).saturating_mul(4 * TEPUI_HOST_MOST_SOURCES);
+        let most = self.values.borrow().expected.saturating_add(16).saturating_mul(4 * TEPUI_HOST_MOST_SOURCES);
         for _ in 0..most.saturating_add(16 * self.blocks.edge_count()) {
             cause::require(!self.has_failed(), Cause::HostFailed)?;
             match self.host.next_use(id, &mut cursor) {
@@ -141,8 +152,9 @@ impl<H> Cfg for HostFunction<'_, H> {
 }
 
 impl<H: Host> Ssa for HostFunction<'_, H> {
+    /// With room to spare, so that the tables of the analyses do not grow by each value.
     fn value_count(&self) -> usize {
-        self.values.borrow().items.len()
+        self.values.borrow().items.len().next_multiple_of(32)
     }
 
     fn lane_count(&self, value: u32) -> usize {
@@ -151,20 +163,34 @@ impl<H: Host> Ssa for HostFunction<'_, H> {
 
     #[inline(never)]
     fn define(&self, lane: Lane) -> Definition {
-        let item = &self.item(lane.value);
-        let definition = Definer { function: self, number: Number(lane.value), item }.define(lane.component);
-        self.note(definition, Some(item.id)).unwrap_or(Definition::Alias(Term::Undefined))
+        let definer = Definer { function: self, number: Number(lane.value), item: &self.item(lane.value) };
+        self.accept(|| definer.define(lane.component)).unwrap_or(Definition::Alias(Term::Undefined))
+    }
+
+    #[inline(always)]
+    fn define_quickly(&self, lane: Lane) -> Option<Definition> {
+        let item = &(lane.component == OWN).then(|| self.item(lane.value))?;
+        let (definer, op) = (Definer { function: self, number: Number(lane.value), item }, item.plain_operation()?);
+        self.accept(
+            #[inline(always)]
+            || definer.operation(op),
+        )
     }
 
     fn fixed_in(&self, lane: Lane) -> Option<Block> {
         let is_repeatable = |item: &Item| item.form == Form::Unknown && item.flags & TEPUI_HOST_REPEATABLE != 0;
         let item = Some(self.item(lane.value)).filter(is_repeatable)?;
         (0..item.count).try_fold(self.entry(), |last, place| {
-            match self.note(self.look_up(item.start + place, item.block, item.standing), Some(item.id))? {
-                Source::Item(_, Item { components: 2.., .. }) => None,
-                Source::Constant(..) | Source::Item(_, Item { form: Form::Constant, .. }) => Some(last),
+            let number = match self.named_by(&item, place) {
+                Source::Constant(..) => return Some(last),
+                Source::Item { number, .. } => number,
+                Source::Undefined => return None,
+            };
+            match self.item(number.0) {
+                Item { components: 2.., .. } => None,
+                Item { form: Form::Constant, .. } => Some(last),
                 // What only moves a value may pass on an undefined one, which is no one address.
-                Source::Item(_, Item { form: Form::Unknown | Form::Operation(_), block, .. }) => {
+                Item { form: Form::Unknown | Form::Operation(_), block, .. } => {
                     Some(if self.blocks.can_use(block, last) { block } else { last })
                 }
                 _ => None,
@@ -185,21 +211,20 @@ impl<H: Host> Ssa for HostFunction<'_, H> {
     fn sources(&self, lane: Lane, mut visit: impl FnMut(Term) -> cause::Result) -> cause::Result {
         let item = self.item(lane.value);
         for place in 0..item.count {
-            match self
-                .note(self.look_up(item.start + place, item.block, item.standing), Some(item.id))
-                .unwrap_or(Source::Undefined)
-            {
-                Source::Item(_, first) if first.components > 1 => {
-                    for component in 0..first.components {
-                        let found = Some(first.id)
-                            .filter(|_| first.standing != Standing::Withdrawn)
-                            .and_then(|id| self.find(id, component.into()));
-                        let source = found.map_or(Source::Undefined, |(number, item)| self.as_source(number, item));
-                        visit(source.view(Kind::Int))?;
-                    }
-                }
-                Source::Item(number, only) => visit(self.as_source(number, only).view(Kind::Int))?,
-                source => visit(source.view(Kind::Int))?,
+            let source = self.named_by(&item, place);
+            let Source::Item { number, .. } = source else {
+                visit(source.read(Kind::Int))?;
+                continue;
+            };
+            let Item { id, components, standing, .. } = self.item(number.0);
+            for component in 0..components {
+                let found = match standing {
+                    _ if components == 1 => Some(number),
+                    Standing::Withdrawn => None,
+                    _ => self.find_item(id, component.into()).map(|found| found.0),
+                };
+                let source = found.map_or(Source::Undefined, |number| self.values.borrow().source(number));
+                visit(source.read(Kind::Int))?;
             }
         }
         Ok(())
@@ -207,13 +232,11 @@ impl<H: Host> Ssa for HostFunction<'_, H> {
 
     fn incoming(&self, phi: Lane, edge: Predecessor) -> Term {
         let item = self.item(phi.value);
-        let source = self.phi_operand(&item, self.blocks.rank(edge));
-        let term = source.and_then(|source| source.read_as(item.kind(phi.component), item.bits));
-        self.note(term, Some(item.id)).unwrap_or(Term::Undefined)
+        self.term(&item, self.blocks.rank(edge), item.kind(phi.component), Some(item.bits))
     }
 
     fn choice(&self, block: Block) -> Choice {
-        let tested = |kind| self.condition(block)?.read(kind).ok();
+        let tested = |kind| Some(self.condition(block)?.read(kind));
         match self.successor_count(block) {
             0 | 1 => None,
             _ if self.is_switch(block) => {

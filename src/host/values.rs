@@ -5,14 +5,17 @@
 //! order of mention, and the ids are only compared, so no answer depends on what they are.
 
 use super::bounds::bounds_of;
+use super::check::{NO_SUCH_COMPONENT, check, source_count};
 use super::description::*;
 use super::operations::Form;
 use super::{Blocks, Host};
 use crate::analysis::{Lane, Range};
 use crate::error::{Error, Result, require};
 use crate::graph::Block;
-use crate::mem::{Map, Region, Table, Vec, handle};
-use crate::op::{Kind, Op, Scalar, Shape, Signature};
+use crate::mem::{Handle, Map, Region, Table, Vec, handle};
+use crate::op::{Scalar, Shape};
+
+const TOO_MANY: &str = "one query has met far more values than the host's value_count";
 
 handle! {
     /// One component of a value. To the analyses it is a value of its own.
@@ -40,12 +43,14 @@ pub(super) struct Item {
     pub id: u64,
     pub component: u8,
     pub standing: Standing,
-    /// The next component of the same value that has a number.
+    /// The components of one value that have numbers form a ring.
     sibling: Number,
     /// Zero until it is described.
     pub bits: u8,
     pub components: u8,
     pub form: Form,
+    /// Whether its operation gives a float.
+    pub is_float: bool,
     pub flags: u32,
     pub block: Block,
     /// A run of `Values::operands`. A phi has one for each edge into its block.
@@ -66,6 +71,10 @@ pub(crate) struct Values<'a> {
     pub edits: u32,
     /// How many more components the query at hand may number.
     pub allowance: usize,
+    /// How many values the driver says that the function has.
+    pub expected: usize,
+    /// How many components the tables have grown by, until the analysis has followed.
+    pub new_room: usize,
 }
 
 fn key(id: u64) -> [u32; 2] {
@@ -73,9 +82,9 @@ fn key(id: u64) -> [u32; 2] {
 }
 
 impl<'a> Values<'a> {
-    pub fn new(region: Region<'a>) -> Self {
+    pub fn new(region: Region<'a>, expected: usize) -> Self {
         let (items, operands, bounds) = (Table::new(region), Vec::new(region), Vec::new(region));
-        Self { numbers: Map::new(region), items, operands, bounds, edits: 0, allowance: 0 }
+        Self { numbers: Map::new(region), items, operands, bounds, edits: 0, allowance: 0, expected, new_room: 0 }
     }
 
     pub fn clear(&mut self) {
@@ -86,35 +95,59 @@ impl<'a> Values<'a> {
         self.edits = 0;
     }
 
-    #[inline]
+    fn is_own(&self, first: Number, id: u64) -> bool {
+        self.items[first].id == id && self.items[first].standing != Standing::Withdrawn
+    }
+
     fn first(&self, id: u64) -> Option<Number> {
-        self.numbers
-            .get(key(id))
-            .filter(|&it| self.items[it].id == id && self.items[it].standing != Standing::Withdrawn)
+        self.numbers.get(key(id)).filter(|&first| self.is_own(first, id))
     }
 
-    fn siblings(&self, first: Option<Number>) -> impl Iterator<Item = Number> {
-        core::iter::successors(first, |&it| self.items[it].sibling.some())
+    /// The next in a walk around the ring from `start`.
+    #[inline(always)]
+    fn after(&self, number: Number, start: Number) -> Option<Number> {
+        Some(self.items[number].sibling).filter(|&next| next != start)
     }
 
+    #[inline(always)]
+    fn find_sibling(&self, start: Number, matches: impl Fn(&Item) -> bool) -> Option<Number> {
+        let mut number = start;
+        while !matches(&self.items[number]) {
+            number = self.after(number, start)?;
+        }
+        Some(number)
+    }
+
+    #[inline(always)]
     pub(super) fn mention(&mut self, id: u64, component: u32) -> Result<Number> {
+        let listed = self.numbers.get(key(id));
+        let first = listed.filter(|&first| self.is_own(first, id));
+        match first.and_then(|first| self.find_sibling(first, |it| u32::from(it.component) == component)) {
+            Some(known) => Ok(known),
+            None => self.add(id, component, first, listed.is_some()),
+        }
+    }
+
+    /// `is_listed` says whether `numbers` has the id, if only from a value that has lost it.
+    #[inline(never)]
+    fn add(&mut self, id: u64, component: u32, first: Option<Number>, is_listed: bool) -> Result<Number> {
         require((component as usize) < Shape::MOST_COMPONENTS, NO_SUCH_COMPONENT)?;
-        let (first, component) = (self.first(id), component as u8);
-        if let Some(known) = self.siblings(first).find(|&it| self.items[it].component == component) {
-            return Ok(known);
+        require(self.allowance != 0, TOO_MANY)?;
+        self.allowance -= 1;
+        if self.items.len() == self.items.capacity() {
+            self.grow()?;
         }
-        self.allowance = self.allowance.checked_sub(1).ok_or(Error::invalid(TOO_MANY))?;
-        if self.items.len() >= Lane::MOST_VALUES {
-            return Err(Error::limit("more than 2^25 components have been described since the last invalidation"));
-        }
-        let number = self.items.add(Item {
+        let number = Number::new(self.items.len());
+        let sibling = first.map_or(number, |first| self.items[first].sibling);
+        self.items.push(Item {
             id,
-            component,
+            component: component as u8,
             standing: Standing::Live,
-            sibling: first.map_or(Number::NONE, |first| self.items[first].sibling),
+            sibling,
             bits: 0,
             components: 0,
             form: Form::Undefined,
+            is_float: false,
             flags: 0,
             block: Block::NONE,
             start: 0,
@@ -124,44 +157,56 @@ impl<'a> Values<'a> {
         })?;
         match first {
             Some(first) => self.items[first].sibling = number,
-            None => self.numbers.insert(key(id), number)?,
+            None if is_listed => self.numbers.insert(key(id), number)?,
+            None => self.numbers.insert_new(key(id), number)?,
         }
         Ok(number)
     }
 
+    /// Memory follows what queries reach. Most drivers go on to ask about all, so it gets there in few steps.
+    #[cold]
+    fn grow(&mut self) -> Result {
+        let count = self.items.len();
+        if count == Lane::MOST_VALUES {
+            return Err(Error::limit("more than 2^25 components have been described since the last invalidation"));
+        }
+        let more = self.expected.saturating_sub(count).min(7 * count).max(count / 2).max(16);
+        let more = more.min(Lane::MOST_VALUES - count);
+        self.new_room = more;
+        self.items.reserve_exact(more)?;
+        self.operands.reserve(2 * more)?;
+        Ok(self.numbers.reserve(more)?)
+    }
+
     /// Copies a source to the end of `operands`.
-    #[inline]
+    #[inline(always)]
     pub fn add_operand(&mut self, source: &tepui_host_source) -> Result {
         let operand = match source.constant_bits {
             0 => Operand::Item(self.mention(source.value, source.component)?),
             bits @ ..=64 => Operand::Constant(bits as u8, source.value & Scalar::int(bits as u8).mask()),
             bits => return Err(Error::invalid("a constant source has {} bits, and may have 64").with(bits)),
         };
-        if self.operands.len() >= 1 << 31 {
-            return Err(Error::limit("more than 2^31 sources have been described since the last invalidation"));
-        }
         Ok(self.operands.push(operand)?)
     }
 
     /// Asks the driver about a component that is not withdrawn.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn describe(&mut self, number: Number, host: &impl Host, blocks: &Blocks) -> Result {
-        let Item { id, component, .. } = self.items[number];
+        let Item { id, component, sibling, .. } = self.items[number];
         let mut said = tepui_host_value { size: size_of::<tepui_host_value>(), ..Default::default() };
         host.describe(id, component.into(), &mut said);
-        let form = check(&said, component)?;
+        let (form, is_float) = check(&said, component)?;
         let block =
             if matches!(form, Form::Constant | Form::Undefined) { Block::NONE } else { blocks.check(said.block)? };
         let (bits, components, start) = (said.bits as u8, said.components.max(1) as u8, self.operands.len());
-        let described = self.siblings(self.first(id)).map(|it| &self.items[it]).find(|it| it.bits != 0);
-        let agrees = described.is_none_or(|other| (other.bits, other.components) == (bits, components));
+        let described = (sibling != number).then(|| self.find_sibling(sibling, |it| it.bits != 0)).flatten();
+        let agrees =
+            described.is_none_or(|other| (self.items[other].bits, self.items[other].components) == (bits, components));
         require(agrees, "its components differ in their width, or in how many of them there are")?;
 
         let mut extra = None;
         match form {
-            Form::Constant => {
-                self.add_operand(&tepui_host_source { value: said.constant, component: 0, constant_bits: said.bits })?
-            }
+            Form::Constant => self.operands.push(Operand::Constant(bits, said.constant & Scalar::int(bits).mask()))?,
             Form::Phi => {
                 for edge in blocks.predecessors(block) {
                     let source = host.phi_source(id, component.into(), edge.block.0, edge.index);
@@ -169,8 +214,13 @@ impl<'a> Values<'a> {
                 }
             }
             _ => {
-                said.sources[..source_count(form, said.source_count)?].iter().try_for_each(|it| self.add_operand(it))?
+                for source in &said.sources[..source_count(form, said.source_count)?] {
+                    self.add_operand(source)?;
+                }
             }
+        }
+        if self.operands.len() >= 1 << 31 {
+            return Err(Error::limit("more than 2^31 sources have been described since the last invalidation"));
         }
         if let Some(range) = if form == Form::Unknown { bounds_of(&said)? } else { None } {
             extra = Some(self.bounds.len() as u32);
@@ -178,7 +228,8 @@ impl<'a> Values<'a> {
         }
         let (start, count, flags) = (start as u32, (self.operands.len() - start) as u32, said.flags);
         let item = &mut self.items[number];
-        *item = Item { bits, components, form, flags, block, start, count, extra, current_at: self.edits, ..*item };
+        (item.bits, item.components, item.form, item.is_float, item.flags) = (bits, components, form, is_float, flags);
+        (item.block, item.start, item.count, item.extra, item.current_at) = (block, start, count, extra, self.edits);
         Ok(())
     }
 
@@ -198,11 +249,12 @@ impl<'a> Values<'a> {
 
     /// Takes an id away from its value, and has `by` stand for the components that were not described yet.
     pub fn withdraw(&mut self, id: u64, by: Option<u64>) -> Result {
-        let mut next = self.first(id);
         self.edits = self.edits.saturating_add(1);
+        let Some(first) = self.first(id) else { return Ok(()) };
+        let mut next = Some(first);
         while let Some(number) = next {
             let item = self.items[number];
-            (self.items[number].standing, next) = (Standing::Withdrawn, item.sibling.some());
+            (self.items[number].standing, next) = (Standing::Withdrawn, self.after(number, first));
             if let Some(by) = by.filter(|_| item.bits == 0) {
                 self.items[number].extra = Some(self.mention(by, item.component.into())?.0);
             }
@@ -216,10 +268,12 @@ impl<'a> Values<'a> {
             self.withdraw(new, None)?;
         }
         self.edits = self.edits.saturating_add(1);
-        let mut next = self.first(old);
-        next.map_or(Ok(()), |first| self.numbers.insert(key(new), first))?;
-        while let Some(item) = next.map(|number| &mut self.items[number]) {
-            (item.id, item.standing, next) = (new, Standing::Renamed, item.sibling.some());
+        let Some(first) = self.first(old) else { return Ok(()) };
+        self.numbers.insert(key(new), first)?;
+        let mut next = Some(first);
+        while let Some(number) = next {
+            (self.items[number].id, self.items[number].standing) = (new, Standing::Renamed);
+            next = self.after(number, first);
         }
         Ok(())
     }
@@ -239,73 +293,4 @@ impl<'a> Values<'a> {
         }
         is_current
     }
-}
-
-const NO_SUCH_COMPONENT: &str = "a component is not below the value's count of components, or that is more than 16";
-const TOO_MANY: &str = "one query has met far more values than the host's value_count";
-
-fn check(said: &tepui_host_value, component: u8) -> Result<Form> {
-    let form = Form::of(said.op, said.flags, said.bits);
-    let form = form.ok_or(Error::argument("its operation, {}, is unknown").with(said.op))?;
-    if said.flags & !KNOWN_FLAGS != 0 {
-        return Err(Error::argument("one of its flags is unknown"));
-    } else if !(1..=64).contains(&said.bits) {
-        return Err(Error::invalid("its width, {}, is not from 1 to 64").with(said.bits));
-    }
-    let has_component = (u32::from(component) + 1..=Shape::MOST_COMPONENTS as u32).contains(&said.components.max(1));
-    require(has_component, NO_SUCH_COMPONENT)?;
-    require(is_float_width(said.bits as u8) || !gives_float(form, said.flags), NO_FLOAT)?;
-    let can_saturate = form == Form::Unknown || gives_float(form, said.flags);
-    require(can_saturate || said.flags & TEPUI_HOST_SATURATE == 0, "it is saturated, but is no float operation")?;
-    let spread = TEPUI_HOST_UNIFORM | TEPUI_HOST_DIVERGENT;
-    require(said.flags & spread != spread, "it is called both uniform and divergent")?;
-    if let Form::Operation(op) = form {
-        let is_masked = said.flags & TEPUI_HOST_MASKED != 0 && can_be_masked(op);
-        require(!is_masked || said.bits.is_power_of_two(), "it is masked, but its width is no power of two")?;
-        let is_field = matches!(op.signature(), Signature::BitField(_));
-        require(!is_field || said.bits > 1, "it has a bit field, but only one bit")?;
-    }
-    Ok(form)
-}
-
-pub(super) const NO_FLOAT: &str = "it gives or takes a float whose width is not 16, 32 or 64";
-
-pub(super) fn is_float_width(bits: u8) -> bool {
-    matches!(bits, 16 | 32 | 64)
-}
-
-pub(super) fn can_be_masked(op: Op) -> bool {
-    matches!(op.signature(), Signature::Shift | Signature::BitField(1))
-}
-
-#[inline]
-pub(super) fn gives_float(form: Form, flags: u32) -> bool {
-    match form {
-        Form::Operation(op) => matches!(
-            op.signature(),
-            Signature::Same(Kind::Float, _) | Signature::Convert(_, Kind::Float) | Signature::Reduce(Kind::Float, _)
-        ),
-        Form::Unknown => flags & TEPUI_HOST_FLOAT_BOUNDS != 0,
-        _ => form == Form::Saturate,
-    }
-}
-
-fn source_count(form: Form, stated: u32) -> Result<usize> {
-    let within = |least: u32, multiple: u32| match (least..=TEPUI_HOST_MOST_SOURCES as u32).contains(&stated) {
-        true if stated.is_multiple_of(multiple) => Ok(stated as usize),
-        _ => Err(Error::invalid("its operation cannot have {} sources").with(stated)),
-    };
-    Ok(match form {
-        Form::Unknown => return within(0, 1),
-        Form::Undefined | Form::Constant | Form::Phi => 0,
-        Form::Copy | Form::Saturate => 1,
-        Form::Select => 3,
-        Form::Operation(op) => match op.signature() {
-            Signature::Same(_, count) | Signature::Test(_, count) => count.into(),
-            Signature::BitField(count) => usize::from(count) + 2,
-            Signature::Shift => 2,
-            Signature::Reduce(_, each) => return within(each.into(), each.into()),
-            _ => 1,
-        },
-    })
 }

@@ -5,11 +5,11 @@
 //! float keeps its range through them. Further lanes hold the steps of an operation that is spelled out.
 
 use super::Host;
-use super::function::{HostFunction, Source};
+use super::check::{NO_FLOAT, is_float_width};
+use super::function::HostFunction;
 use super::operations::Form;
-use super::values::{Item, NO_FLOAT, Number, gives_float, is_float_width};
+use super::values::{Item, Number, Operand, Values};
 use crate::analysis::{Lane, Term};
-use crate::error::{Result, require};
 use crate::graph::Cfg;
 use crate::op::{Kind, Op, Scalar, Signature};
 
@@ -33,7 +33,7 @@ impl Item {
     pub fn kind(&self, lane: u8) -> Kind {
         match lane {
             TRUTH => Kind::Bool,
-            _ if gives_float(self.form, self.flags) == (lane == OWN) => Kind::Float,
+            _ if self.is_float == (lane == OWN) => Kind::Float,
             _ => Kind::Int,
         }
     }
@@ -51,88 +51,134 @@ impl Number {
     }
 }
 
+/// An operand that has been looked up.
+#[derive(Clone, Copy)]
+pub(super) enum Source {
+    Undefined,
+    Constant(u8, u64),
+    Item { number: Number, bits: u8, is_float: bool, is_undefined: bool },
+}
+
 impl Source {
-    #[inline]
-    pub fn read(&self, kind: Kind) -> Result<Term> {
-        require(kind != Kind::Float || self.bits().is_none_or(is_float_width), NO_FLOAT)?;
-        Ok(self.view(kind))
+    #[inline(always)]
+    pub fn item(number: Number, item: &Item) -> Self {
+        let is_undefined = matches!(item.form, Form::Undefined);
+        Self::Item { number, bits: item.bits, is_float: item.is_float, is_undefined }
     }
 
-    /// The same, for a kind that any width can have.
-    #[inline]
-    pub fn view(&self, kind: Kind) -> Term {
+    #[inline(always)]
+    pub fn bits(&self) -> Option<u8> {
         match *self {
-            Self::Undefined | Self::Item(_, Item { form: Form::Undefined, .. }) => Term::Undefined,
-            Self::Constant(_, value) if kind == Kind::Bool => Term::Constant(Scalar::BOOL, (value != 0).into()),
-            Self::Constant(bits, value) => Term::Constant(scalar(kind, bits), value),
-            Self::Item(number, item) if item.bits == 1 || item.kind(OWN) == kind => number.lane(OWN),
-            Self::Item(number, _) => number.lane(if kind == Kind::Bool { TRUTH } else { OTHER }),
+            Self::Undefined => None,
+            Self::Constant(bits, _) | Self::Item { bits, .. } => Some(bits),
         }
     }
 
-    /// The same, for a source that must have a certain width.
-    #[inline]
-    pub fn read_as(&self, kind: Kind, bits: u8) -> Result<Term> {
-        require(self.bits().is_none_or(|own| own == bits), "the width of a source does not match")?;
-        self.read(kind)
+    /// As a float it must have the width of one.
+    #[inline(always)]
+    pub fn read(&self, kind: Kind) -> Term {
+        match *self {
+            Self::Undefined | Self::Item { is_undefined: true, .. } => Term::Undefined,
+            Self::Constant(_, value) if kind == Kind::Bool => Term::Constant(Scalar::BOOL, (value != 0).into()),
+            Self::Constant(bits, value) => Term::Constant(scalar(kind, bits), value),
+            Self::Item { number, bits: 1, .. } => number.lane(OWN),
+            Self::Item { number, .. } if kind == Kind::Bool => number.lane(TRUTH),
+            Self::Item { number, is_float, .. } => {
+                number.lane(if is_float == (kind == Kind::Float) { OWN } else { OTHER })
+            }
+        }
+    }
+}
+
+impl Values<'_> {
+    /// A described component, or the constant that it is.
+    #[inline(always)]
+    pub(super) fn source(&self, number: Number) -> Source {
+        let item = &self.items[number];
+        match matches!(item.form, Form::Constant).then(|| self.operands[item.start as usize]) {
+            Some(Operand::Constant(bits, value)) => Source::Constant(bits, value),
+            _ => Source::item(number, item),
+        }
     }
 }
 
 impl<H: Host> HostFunction<'_, H> {
-    #[inline]
-    pub(super) fn operand(&self, item: &Item, place: u32) -> Result<Source> {
-        self.source(item.start + place, item.block, item.standing)
+    #[inline(always)]
+    fn source_of(&self, user: &Item, place: u32, keeps_items: bool) -> Source {
+        // A phi uses a source at the end of the block that it comes from.
+        let is_phi = matches!(user.form, Form::Phi);
+        let block = if is_phi { self.blocks.predecessors(user.block)[place as usize].block } else { user.block };
+        self.look_up(user.start + place, block, user.standing, keeps_items).unwrap_or_else(|| {
+            self.reject(user, "the definition of a source does not dominate its use");
+            Source::Undefined
+        })
     }
 
-    /// A phi uses a source at the end of the block that it comes from.
-    pub(super) fn phi_operand(&self, phi: &Item, rank: u32) -> Result<Source> {
-        self.source(phi.start + rank, self.blocks.predecessors(phi.block)[rank as usize].block, phi.standing)
+    /// One of a value's sources.
+    #[inline(never)]
+    pub(super) fn operand(&self, user: &Item, place: u32) -> Source {
+        self.source_of(user, place, false)
+    }
+
+    /// The same, but a constant component stays an item, which has the rest of its value.
+    pub(super) fn named_by(&self, user: &Item, place: u32) -> Source {
+        self.source_of(user, place, true)
+    }
+
+    /// Reads one of a value's sources, which may have to have a certain width.
+    #[inline(never)]
+    pub(super) fn term(&self, user: &Item, place: u32, kind: Kind, bits: Option<u8>) -> Term {
+        let source = self.source_of(user, place, false);
+        match source.bits() {
+            Some(own) if bits.is_some_and(|bits| bits != own) => {
+                self.reject(user, "the width of a source does not match")
+            }
+            Some(own) if kind == Kind::Float && !is_float_width(own) => self.reject(user, NO_FLOAT),
+            _ => return source.read(kind),
+        }
+        Term::Undefined
     }
 
     /// Whether a wide value's truth follows from those of its sources, as in the logic of all-ones booleans.
-    pub(super) fn is_logic(&self, number: Number, item: &Item) -> Result<bool> {
+    pub(super) fn is_logic(&self, number: Number, item: &Item) -> bool {
         match item.form {
             // One boolean is enough to mask the other source whole.
-            Form::Operation(Op::And | Op::Or) => {
-                Ok(self.is_boolean(self.operand(item, 0)?)? || self.is_boolean(self.operand(item, 1)?)?)
-            }
-            _ => self.is_boolean(Source::Item(number, *item)),
+            Form::Operation(Op::And | Op::Or) => (0..2).any(|place| self.is_boolean(self.operand(item, place))),
+            _ => self.is_boolean(Source::item(number, item)),
         }
     }
 
     /// Whether it is plainly zero or all ones.
     #[inline(never)]
-    fn is_boolean(&self, source: Source) -> Result<bool> {
+    fn is_boolean(&self, source: Source) -> bool {
         let mut found: heapless::Vec<Number, MOST_VALUES> = heapless::Vec::new();
-        if !may_be_boolean(source, &mut found) {
-            return Ok(false);
+        if !self.may_be_boolean(source, &mut found) {
+            return false;
         }
         let mut next = 0;
         while let Some(item) = found.get(next).map(|number| self.item(number.0)) {
-            let places = match item.form {
+            let mut places = match item.form {
                 Form::Select => 1..3,
-                Form::Phi if item.block == self.cfg.entry() || item.count as usize > MOST_VALUES => return Ok(false),
+                Form::Phi if item.block == self.cfg.entry() || item.count as usize > MOST_VALUES => return false,
                 Form::Copy | Form::Phi | Form::Operation(Op::And | Op::Or | Op::Xor | Op::Not) => 0..item.count,
-                _ => return Ok(false),
+                _ => return false,
             };
-            for place in places {
-                let source =
-                    if item.form == Form::Phi { self.phi_operand(&item, place) } else { self.operand(&item, place) }?;
-                if !may_be_boolean(source, &mut found) {
-                    return Ok(false);
-                }
+            if !places.all(|place| self.may_be_boolean(self.operand(&item, place), &mut found)) {
+                return false;
             }
             next += 1;
         }
-        Ok(true)
+        true
     }
-}
 
-/// A value that it cannot tell of yet is added to `found`.
-fn may_be_boolean(source: Source, found: &mut heapless::Vec<Number, MOST_VALUES>) -> bool {
-    match source {
-        Source::Constant(bits, value) => value == 0 || value == Scalar::int(bits).mask(),
-        Source::Item(number, item) => item.is_test() || found.contains(&number) || found.push(number).is_ok(),
-        Source::Undefined => false,
+    /// A value that it cannot tell of yet is added to `found`.
+    fn may_be_boolean(&self, source: Source, found: &mut heapless::Vec<Number, MOST_VALUES>) -> bool {
+        match source {
+            Source::Constant(bits, value) => value == 0 || value == Scalar::int(bits).mask(),
+            Source::Item { number, .. } => {
+                self.item(number.0).is_test() || found.contains(&number) || found.push(number).is_ok()
+            }
+            Source::Undefined => false,
+        }
     }
 }

@@ -64,6 +64,16 @@ impl<'a, const N: usize, V: Copy> Map<'a, N, V> {
         self.0.0.clear();
     }
 
+    pub fn reserve(&mut self, more: usize) -> Result {
+        self.0.reserve(more)
+    }
+
+    /// Adds a key that `get` does not find.
+    #[inline]
+    pub fn insert_new(&mut self, key: [u32; N], value: V) -> Result {
+        self.0.insert(hash_words(key), (key, value))
+    }
+
     /// Adds the key, or replaces its value.
     pub fn insert(&mut self, key: [u32; N], value: V) -> Result {
         let hash = hash_words(key);

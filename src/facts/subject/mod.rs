@@ -92,6 +92,7 @@ impl<'m, H: Host> Subject<'m, H> {
         }
     }
 
+    #[inline(always)]
     fn term(&mut self, named: Component) -> Result<(Term, Scalar)> {
         match self {
             Self::Module(facts) => {
@@ -101,21 +102,25 @@ impl<'m, H: Host> Subject<'m, H> {
                     false => Err(Error::argument("a module's value can only be read as its own type")),
                 }
             }
-            Self::Host(facts) => {
-                let found = facts.function.begin()?.name(named.value, named.component, named.as_float, named.block)?;
+            Self::Host(HostFacts { function, analysis }) => {
+                function.make_room(analysis);
+                let found = function.begin()?.name(named.value, named.component, named.as_float, named.block)?;
                 Ok((found.term, found.scalar))
             }
         }
     }
 
+    #[inline(always)]
     pub fn range(&mut self, named: Component, looks_closer: bool) -> Result<ValueRange> {
         let ((term, scalar), block) = (self.term(named)?, named.block.map(Block));
-        let range = ask!(self, |analysis, ssa| match block {
-            Some(block) if looks_closer && scalar.kind != Kind::Float =>
-                analysis.range_looking_closer(ssa, term, block),
-            _ => analysis.range(ssa, term, block),
-        })?;
-        Ok(ValueRange::new(scalar, range))
+        let mut found = ValueRange::anything(scalar);
+        match block {
+            Some(block) if looks_closer && scalar.kind != Kind::Float => {
+                found.range = ask!(self, |analysis, ssa| analysis.range_looking_closer(ssa, term, block))?
+            }
+            _ => drop(ask!(self, |analysis, ssa| analysis.write_range(ssa, term, block, &mut found.range))?),
+        }
+        Ok(found)
     }
 
     pub fn bits_used(&mut self, value: u64, component: u32) -> Result<u64> {

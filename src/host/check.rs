@@ -1,0 +1,79 @@
+//! What must hold of one description by itself.
+
+use super::description::*;
+use super::operations::Form;
+use crate::error::{Error, Result, require};
+use crate::op::{Kind, Op, Shape, Signature};
+
+pub(super) const NO_SUCH_COMPONENT: &str =
+    "a component is not below the value's count of components, or that is more than 16";
+
+/// Gives its form, and whether that gives a float.
+#[inline(always)]
+pub(super) fn check(said: &tepui_host_value, component: u8) -> Result<(Form, bool)> {
+    let form = Form::of(said.op, said.flags, said.bits);
+    let form = form.ok_or(Error::argument("its operation, {}, is unknown").with(said.op))?;
+    if said.flags & !KNOWN_FLAGS != 0 {
+        return Err(Error::argument("one of its flags is unknown"));
+    } else if !(1..=64).contains(&said.bits) {
+        return Err(Error::invalid("its width, {}, is not from 1 to 64").with(said.bits));
+    }
+    let has_component = (u32::from(component) + 1..=Shape::MOST_COMPONENTS as u32).contains(&said.components.max(1));
+    require(has_component, NO_SUCH_COMPONENT)?;
+    let is_float = gives_float(form, said.flags);
+    require(is_float_width(said.bits as u8) || !is_float, NO_FLOAT)?;
+    let can_saturate = form == Form::Unknown || is_float;
+    require(can_saturate || said.flags & TEPUI_HOST_SATURATE == 0, "it is saturated, but is no float operation")?;
+    let spread = TEPUI_HOST_UNIFORM | TEPUI_HOST_DIVERGENT;
+    require(said.flags & spread != spread, "it is called both uniform and divergent")?;
+    if let Form::Operation(op) = form {
+        let is_masked = said.flags & TEPUI_HOST_MASKED != 0 && can_be_masked(op);
+        require(!is_masked || said.bits.is_power_of_two(), "it is masked, but its width is no power of two")?;
+        let is_field = matches!(op.signature(), Signature::BitField(_));
+        require(!is_field || said.bits > 1, "it has a bit field, but only one bit")?;
+    }
+    Ok((form, is_float))
+}
+
+pub(super) const NO_FLOAT: &str = "it gives or takes a float whose width is not 16, 32 or 64";
+
+pub(super) fn is_float_width(bits: u8) -> bool {
+    matches!(bits, 16 | 32 | 64)
+}
+
+pub(super) fn can_be_masked(op: Op) -> bool {
+    matches!(op.signature(), Signature::Shift | Signature::BitField(1))
+}
+
+#[inline]
+fn gives_float(form: Form, flags: u32) -> bool {
+    match form {
+        Form::Operation(op) => matches!(
+            op.signature(),
+            Signature::Same(Kind::Float, _) | Signature::Convert(_, Kind::Float) | Signature::Reduce(Kind::Float, _)
+        ),
+        Form::Unknown => flags & TEPUI_HOST_FLOAT_BOUNDS != 0,
+        _ => form == Form::Saturate,
+    }
+}
+
+#[inline(always)]
+pub(super) fn source_count(form: Form, stated: u32) -> Result<usize> {
+    let within = |least: u32, multiple: u32| match (least..=TEPUI_HOST_MOST_SOURCES as u32).contains(&stated) {
+        true if stated.is_multiple_of(multiple) => Ok(stated as usize),
+        _ => Err(Error::invalid("its operation cannot have {} sources").with(stated)),
+    };
+    Ok(match form {
+        Form::Unknown => return within(0, 1),
+        Form::Undefined | Form::Constant | Form::Phi => 0,
+        Form::Copy | Form::Saturate => 1,
+        Form::Select => 3,
+        Form::Operation(op) => match op.signature() {
+            Signature::Same(_, count) | Signature::Test(_, count) => count.into(),
+            Signature::BitField(count) => usize::from(count) + 2,
+            Signature::Shift => 2,
+            Signature::Reduce(_, each) => return within(each.into(), each.into()),
+            _ => 1,
+        },
+    })
+}
