@@ -24,6 +24,17 @@ pub(super) struct Affine {
 }
 
 impl Affine {
+    /// The phi itself, once that is known.
+    #[inline(never)]
+    pub fn new(bits: u8) -> Self {
+        Self {
+            phi: NodeId::NONE,
+            scale: IntRange::constant(bits, 1),
+            offset: IntRange::constant(bits, 0),
+            is_ahead: false,
+        }
+    }
+
     /// Goes from a result to its leading operand, given the range of the other. Returns whether it could.
     #[inline(never)]
     fn descend(&mut self, op: Op, leading: usize, other: &IntRange) -> bool {
@@ -113,22 +124,18 @@ impl<S: Ssa> Graph<'_, '_, S> {
         Ok(usize::from(promise[1] > promise[0]))
     }
 
-    /// Writes an integer in terms of a phi of the loop.
+    /// Writes an integer in terms of a phi of the loop, in place of `affine`. Returns whether it could.
     #[inline(never)]
-    pub fn affine(&mut self, of: Loop, mut value: Input) -> Result<Option<Affine>> {
-        let Some(bits) = self.inside(of, value).map(|node| node.scalar.bits) else { return Ok(None) };
-        let mut affine = Affine {
-            phi: NodeId::NONE,
-            scale: IntRange::constant(bits, 1),
-            offset: IntRange::constant(bits, 0),
-            is_ahead: false,
-        };
+    pub fn find_affine(&mut self, of: Loop, mut value: Input, affine: &mut Affine) -> Result<bool> {
+        let Some(bits) = self.inside(of, value).map(|node| node.scalar.bits) else { return Ok(false) };
+        *affine = Affine::new(bits);
         // What `value` was before the last conversions.
         let mut converted = value;
         for _ in 0..MOST_DEPTH {
-            let (Some(node), id) = (self.inside(of, value), NodeId(value.0)) else { return Ok(None) };
+            let (Some(node), id) = (self.inside(of, value), NodeId(value.0)) else { return Ok(false) };
             if self.is_phi_of(of, value) {
-                return Ok(Some(Affine { phi: id, ..affine }));
+                affine.phi = id;
+                return Ok(true);
             }
             if node.keeps_low_bits(bits) {
                 value = self.operand(id, 0)?;
@@ -139,7 +146,7 @@ impl<S: Ssa> Graph<'_, '_, S> {
             if !self.is_invariant(of, node.inputs[1 - leading])? {
                 break;
             }
-            if !self.int_input(id, 1 - leading)?.is_some_and(|other| affine.descend(op, leading, &other)) {
+            if !self.solve_input(id, 1 - leading)?.as_int().is_some_and(|other| affine.descend(op, leading, other)) {
                 break;
             }
             value = self.operand(id, leading)?;
@@ -149,7 +156,8 @@ impl<S: Ssa> Graph<'_, '_, S> {
         if phi.is_none() && converted != value {
             phi = self.phi_that_takes(of, converted)?;
         }
-        Ok(phi.map(|phi| Affine { phi, is_ahead: true, ..affine }))
+        (affine.phi, affine.is_ahead) = (phi.unwrap_or(NodeId::NONE), true);
+        Ok(phi.is_some())
     }
 
     /// The phi of the loop whose next value this is, if it is made from that phi by sums and choices.

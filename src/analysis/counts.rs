@@ -8,7 +8,7 @@ use super::control::Control;
 use super::graph::{Graph, Store};
 use super::node::{ENTRY, NodeId};
 use super::progression::{NEVER, Span};
-use super::steps::{Stop, Walk, sum_of_steps};
+use super::steps::{Stop, Walk};
 use super::{Analysis, IntRange, Lane, Ssa, Term};
 use crate::cause::{Cause, Result};
 use crate::graph::{Block, Loop, Predecessor};
@@ -64,7 +64,7 @@ impl Analysis<'_> {
         while let Some(phi) = self.store.wanted.take() {
             let drift = self.counts.drift(ssa, &self.control, phi.lane)?;
             let graph = &mut Graph { ssa, control: &self.control, store: &mut self.store };
-            graph.add_counter(phi, drift.as_ref())?;
+            graph.add_counter(phi, drift)?;
             let Err(next) = graph.index_pending_blocks().and_then(|()| graph.search_on()) else { return Ok(()) };
             error = next;
         }
@@ -78,11 +78,13 @@ pub(super) struct Counts<'a> {
     /// Each loop's span, and where those of its exits start in `exits`.
     loops: Table<'a, Loop, Option<(Span, usize)>>,
     exits: Vec<'a, Span>,
+    /// The last that was asked for. It is kept off the stack, as counting goes deep.
+    drift: Option<Drift>,
 }
 
 impl<'a> Counts<'a> {
     pub fn new(store: Store<'a>) -> Self {
-        Self { loops: Table::new(store.region), exits: Vec::new(store.region), store }
+        Self { loops: Table::new(store.region), exits: Vec::new(store.region), drift: None, store }
     }
 
     pub fn clear(&mut self) {
@@ -100,8 +102,12 @@ impl<'a> Counts<'a> {
     #[inline]
     pub fn spans(&mut self, ssa: &impl Ssa, control: &Control<'a>, of: Loop) -> Result<(&Span, &[Span])> {
         self.count(ssa, control, of)?;
-        let (span, start) = self.loops[of].get_or_insert((Span::UNKNOWN, 0));
-        Ok((span, &self.exits[*start..][..control.exits(of).len()]))
+        Ok(self.known_spans(control, of))
+    }
+
+    fn known_spans(&self, control: &Control, of: Loop) -> (&Span, &[Span]) {
+        let known = self.loops[of].as_ref();
+        known.map_or((&Span::UNKNOWN, &[]), |(span, start)| (span, &self.exits[*start..][..control.exits(of).len()]))
     }
 
     #[inline(never)]
@@ -129,25 +135,32 @@ impl<'a> Counts<'a> {
                 Stop::InnerPhi(inner_phi) => inner_phi,
             };
             let Some(inner) = control.regular_loop(self.store.nodes[inner_phi].block) else { return Ok(None) };
-            let latest = self.spans(ssa, control, inner)?.0.latest;
-            let graph = &mut self.graph(ssa, control);
-            let Some(sum) = graph.own_step(inner, inner_phi)?.and_then(|step| sum_of_steps(&step, latest)) else {
+            self.count(ssa, control, inner)?;
+            let latest = self.known_spans(control, inner).0.latest;
+            if !walk.pass_inner(&mut self.graph(ssa, control), inner, inner_phi, latest)? {
                 return Ok(None);
-            };
-            walk.pass_inner(graph, inner_phi, &sum);
+            }
         }
     }
 
-    #[inline(never)]
-    fn drift(&mut self, ssa: &impl Ssa, control: &Control<'a>, phi: Lane) -> Result<Option<Drift>> {
+    fn drift(&mut self, ssa: &impl Ssa, control: &Control<'a>, phi: Lane) -> Result<Option<&Drift>> {
         let phi = NodeId(self.graph(ssa, control).identify(Term::Lane(phi))?.0);
         let Some(of) = self.store.nodes.get(phi).and_then(|node| control.regular_loop(node.block)) else {
             return Ok(None);
         };
-        let Ok(count) = u64::try_from(self.spans(ssa, control, of)?.0.latest) else { return Ok(None) };
-        let Some(step) = self.step(ssa, control, of, phi)? else { return Ok(None) };
+        if self.spans(ssa, control, of)?.0.latest > u64::MAX.into() {
+            return Ok(None);
+        }
+        let Some(step) = &self.step(ssa, control, of, phi)? else { return Ok(None) };
+        Ok(Some(self.drift_by(ssa, control, of, phi, step)))
+    }
+
+    /// For a loop that has a count.
+    #[inline(never)]
+    fn drift_by(&mut self, ssa: &impl Ssa, control: &Control, of: Loop, phi: NodeId, &step: &IntRange) -> &Drift {
         let starts_alike = self.store.nodes[phi].inputs[ENTRY].as_fact().is_some_and(|fact| !fact.is_any());
-        let (span, exits) = self.spans(ssa, control, of)?;
+        let (span, exits) = self.known_spans(control, of);
+        let count = span.latest as u64;
         let is_tight = step.as_constant().is_some() && (starts_alike || span.is_exact());
 
         let (mut in_body, mut most) = (heapless::Vec::new(), count);
@@ -167,6 +180,6 @@ impl<'a> Counts<'a> {
                 break;
             }
         }
-        Ok(Some(Drift { step, count, is_tight, in_body }))
+        self.drift.insert(Drift { step, count, is_tight, in_body })
     }
 }

@@ -5,7 +5,7 @@ use super::counts::Drift;
 use super::facts::{Fact, Facts};
 use super::guards::{Guards, IS_EQUAL};
 use super::node::{ENTRY, Input, LAST_EDGE, Node, NodeId, Rule, SUBJECT};
-use super::slots::{Slots, VACANT};
+use super::slots::{Place, Slots, VACANT};
 use super::solve::Search;
 use super::steps::sum_of_steps;
 use super::{Definition, FloatMode, Lane, Precision, Range, Ssa, Term};
@@ -29,7 +29,7 @@ pub(super) struct Store<'a> {
     pub facts: Facts<'a>,
     pub guards: Guards<'a>,
     pub modes: [FloatMode; 3],
-    slots: Slots<'a>,
+    pub slots: Slots<'a>,
     pub search: Search,
     /// Whether a counter interrupts a query, to be given its drift, and the one that has.
     uses_counts: bool,
@@ -147,8 +147,12 @@ impl<S: Ssa> Graph<'_, '_, S> {
                 let last_edge = self.store.nodes[id].inputs[LAST_EDGE].0 as usize;
                 self.guarded_on_edge(value, self.control.flow.predecessors(block)[last_edge + place - 1])?
             }
-            Rule::Operation(Op::Select, _) if place != 0 => self.guarded_as_arm(value, id, place == 1)?,
-            _ => self.guarded_in(value, block)?,
+            _ => match (rule, self.guarded_in(value, block)?) {
+                (Rule::Operation(Op::Select, _), guarded) if place != 0 => {
+                    self.guarded_as_arm(value, guarded, id, place == 1)?
+                }
+                (_, guarded) => guarded,
+            },
         };
         self.store.nodes[id].inputs[place] = guarded;
         Ok(guarded)
@@ -162,33 +166,45 @@ impl<S: Ssa> Graph<'_, '_, S> {
     #[inline(never)]
     fn look_up_slowly(&mut self, lane: Lane) -> Result<Input> {
         let place = self.store.slots.place(self.ssa, lane)?;
-        let Some(definition) = self.ssa.define_quickly(lane) else { return self.follow_aliases(lane) };
-        let found = self.add_definition(lane, &definition)?;
+        let found = self.fill(place, lane)?;
+        if found.as_lane().is_some() { self.follow_aliases(lane, found) } else { Ok(found) }
+    }
+
+    /// What a lane's slot holds, once it holds something.
+    #[inline(always)]
+    fn fill(&mut self, place: Place, lane: Lane) -> Result<Input> {
+        if self.store.slots[place] != VACANT {
+            return Ok(self.store.slots[place]);
+        }
+        let found = match self.ssa.define_quickly(lane) {
+            Some(definition) => self.add_definition(lane, &definition)?,
+            None => self.add_any_definition(lane)?,
+        };
         self.store.slots[place] = found;
         Ok(found)
     }
 
+    #[inline(never)]
+    fn add_any_definition(&mut self, lane: Lane) -> Result<Input> {
+        self.add_definition(lane, &self.ssa.define(lane))
+    }
+
     /// The slots of aliases hold the path to a definition, until a second walk puts the answer in each.
     #[inline(never)]
-    fn follow_aliases(&mut self, first: Lane) -> Result<Input> {
+    fn follow_aliases(&mut self, first: Lane, mut found: Input) -> Result<Input> {
         // Brent's way to find a cycle: the mark moves up after twice as many steps each time.
-        let (mut lane, mut mark, mut steps) = (first, first, 0u32);
-        let found = loop {
-            let place = self.store.slots.place(self.ssa, lane)?;
-            let mut found = self.store.slots[place];
-            if found == VACANT {
-                found = self.add_definition(lane, &self.ssa.define(lane))?;
-                self.store.slots[place] = found;
-            }
-            let Some(next) = found.as_lane() else { break found };
-            require(next != mark, Cause::CycleOfAliases)?;
-            (lane, steps) = (next, steps + 1);
+        let (mut last, mut mark, mut steps) = (first, first, 0u32);
+        while let Some(lane) = found.as_lane() {
+            require(lane != mark, Cause::CycleOfAliases)?;
+            (last, steps) = (lane, steps + 1);
             if steps.is_power_of_two() {
                 mark = lane;
             }
-        };
-        let mut alias = Some(first).filter(|&first| first != lane);
-        while let Some(lane) = alias {
+            let place = self.store.slots.place(self.ssa, lane)?;
+            found = self.fill(place, lane)?;
+        }
+        let mut alias = Some(first);
+        while let Some(lane) = alias.filter(|&lane| lane != last) {
             let place = self.store.slots.place(self.ssa, lane)?;
             alias = core::mem::replace(&mut self.store.slots[place], found).as_lane();
         }
@@ -199,7 +215,10 @@ impl<S: Ssa> Graph<'_, '_, S> {
     #[inline(always)]
     fn add_definition(&mut self, lane: Lane, definition: &Definition) -> Result<Input> {
         let (block, scalar, fact) = match *definition {
-            Definition::Alias(term) => return self.input(term),
+            Definition::Alias(term) => {
+                let alias = self.input(term)?;
+                return Ok(alias.as_lane().and_then(|source| self.store.slots.known(source)).unwrap_or(alias));
+            }
             Definition::Operation { block, .. } | Definition::Phi(block, _)
                 if !self.control.flow.is_reachable(block) =>
             {
@@ -207,8 +226,12 @@ impl<S: Ssa> Graph<'_, '_, S> {
             }
             Definition::Operation { block, op, precision, result, operand, ref operands, arity } => {
                 let mut inputs = [Fact::EMPTY.into(); 4];
-                for (input, &term) in inputs.iter_mut().zip(operands).take(arity.into()) {
-                    *input = self.input(term)?;
+                inputs[0] = self.input(operands[0])?;
+                if arity > 1 {
+                    inputs[1] = self.input(operands[1])?;
+                }
+                for place in 2..usize::from(arity).min(4) {
+                    inputs[place] = self.input(operands[place])?;
                 }
                 let node = Node::new(Rule::Operation(op, precision), block, result, arity.clamp(1, 4), inputs);
                 return self.add(Node { operand: (operand.bits, operand.kind == Kind::Float), ..node });

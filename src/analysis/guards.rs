@@ -71,32 +71,48 @@ impl<'a> Guards<'a> {
         self.changes.reserve_exact(changes)
     }
 
+    /// Whether the guards that hold in a block have been added.
+    #[inline(always)]
+    pub fn has_indexed(&self, block: Block) -> bool {
+        self.blocks.get(block).is_some_and(|state| state.indexed != 0)
+    }
+
     /// The node of the last change at or before `point`.
     #[inline(never)]
     fn find(&self, root: u32, point: u32) -> Option<Input> {
-        let (mut best, mut next, mut bit): (Option<&Change>, _, _) = (None, root, self.top_bit);
-        // The last subtree passed whose points are all lower. Its highest may be the answer.
-        let (mut lower, mut target) = (u32::MAX, point);
-        loop {
-            let Some(change) = self.changes.get(next as usize) else {
-                if lower == u32::MAX {
-                    return best.map(|change| change.node);
+        let (changes, mut next, mut bit) = (&self.changes[..], root, self.top_bit);
+        // The best so far, with its point plus one, and the last subtree passed whose points are all lower.
+        let (mut best, mut after, mut lower) = (None, 0, u32::MAX);
+        while let Some(change) = changes.get(next as usize) {
+            if (after..=point).contains(&change.point) {
+                if change.point == point {
+                    return Some(change.node);
                 }
-                (next, lower, target) = (lower, u32::MAX, u32::MAX);
-                continue;
-            };
-            if change.point <= point && best.is_none_or(|best| best.point < change.point) {
-                best = Some(change);
+                (best, after) = (Some(change.node), change.point + 1);
             }
-            let goes_right = target == u32::MAX || target & bit != 0;
-            if goes_right && change.children[0] != u32::MAX {
-                lower = change.children[0];
+            let [left, right] = change.children;
+            if point & bit != 0 && left != u32::MAX {
+                lower = left;
             }
-            (next, bit) = (change.children[usize::from(goes_right)], bit >> 1);
-            if target == u32::MAX && next != u32::MAX {
-                lower = u32::MAX;
-            }
+            (next, bit) = (if point & bit != 0 { right } else { left }, bit >> 1);
         }
+        while let Some(change) = changes.get(lower as usize) {
+            if change.point >= after {
+                (best, after) = (Some(change.node), change.point + 1);
+            }
+            lower = if change.children[1] != u32::MAX { change.children[1] } else { change.children[0] };
+        }
+        best
+    }
+
+    /// For a value's first guard.
+    #[inline]
+    fn start_tree(&mut self, root: &mut u32, points: Run<u32>, guard: Input, subject: Input) -> Result {
+        let mut children = [u32::MAX; 2];
+        *root = self.changes.len() as u32;
+        children[usize::from(points.end & self.top_bit != 0)] = *root + 1;
+        self.changes.push(Change { point: points.start, node: guard, children })?;
+        self.changes.push(Change { point: points.end, node: subject, children: [u32::MAX; 2] })
     }
 
     /// The change at `point`, which is added with `node` if there is none.
@@ -119,7 +135,7 @@ impl<S: Ssa> Graph<'_, '_, S> {
     /// What stands for a value in a reachable block.
     #[inline(always)]
     pub fn guarded_in(&mut self, value: Input, block: Block) -> Result<Input> {
-        if self.store.guards.blocks.get(block).is_none_or(|state| state.indexed == 0) {
+        if !self.store.guards.has_indexed(block) {
             self.index_block(block)?;
         }
         match self.store.node(value) {
@@ -146,14 +162,15 @@ impl<S: Ssa> Graph<'_, '_, S> {
         Ok(self.guarded_at(value, point))
     }
 
-    /// What stands for a value in a select's block, with what its condition says when it is `truth`.
+    /// Adds what a select's condition says, when it is `truth`, to what stands for `value` in the select's block.
     #[inline(never)]
-    pub fn guarded_as_arm(&mut self, value: Input, select: NodeId, truth: bool) -> Result<Input> {
+    pub fn guarded_as_arm(&mut self, value: Input, mut guarded: Input, select: NodeId, truth: bool) -> Result<Input> {
         let Node { block, scalar, inputs, .. } = self.store.nodes[select];
-        let (mut guarded, mut implied) = (self.guarded_in(value, block)?, Implied::default());
+
         if value.as_fact().is_some() {
             return Ok(guarded);
         }
+        let mut implied = Implied::default();
         self.imply((inputs[0], truth), &mut implied)?;
         for &claim in &implied.claims {
             let Some(Comparison { relation, precision, sides }) = self.comparison(claim)? else { continue };
@@ -300,8 +317,11 @@ impl<S: Ssa> Graph<'_, '_, S> {
 
     fn put_in_force(&mut self, guard: Input, points: Run<u32>) -> Result {
         let subject = self.store.nodes[NodeId(guard.0)].inputs[SUBJECT];
-        let afterwards = self.guarded_at(subject, points.end);
         let (root, guards) = (&mut self.store.nodes[NodeId(subject.0)].guards, &mut self.store.guards);
+        if *root == u32::MAX {
+            return guards.start_tree(root, points, guard, subject);
+        }
+        let afterwards = guards.find(*root, points.end).unwrap_or(subject);
         guards.change_at(root, points.start, guard)?.node = guard;
         guards.change_at(root, points.end, afterwards).map(drop)
     }

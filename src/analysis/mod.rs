@@ -11,6 +11,7 @@ mod conditions;
 mod control;
 mod counters;
 mod counts;
+mod cycle;
 mod divergence;
 mod facts;
 mod graph;
@@ -111,33 +112,27 @@ impl<'a> Analysis<'a> {
     /// The range of a term in a block that its definition dominates, or with no block, where it is defined.
     #[inline]
     pub fn range(&mut self, ssa: &impl Ssa, term: Term, block: Option<Block>) -> Result<Range> {
-        let mut range = Range::Empty;
-        if let Some(scalar) = self.write_range(ssa, term, block, &mut range)? {
-            range = Range::any(scalar);
-        }
-        Ok(range)
+        self.map_range(ssa, term, block, Range::any, |range| range)
     }
 
-    /// The same, without a copy. Most terms may be anything, and for those it writes nothing, and gives their type.
+    /// The same, passed to `known`. Most terms may be anything, and `any` gets their type, which spares making a range.
     #[inline(always)]
-    pub fn write_range(
+    pub fn map_range<T>(
         &mut self,
         ssa: &impl Ssa,
         term: Term,
         block: Option<Block>,
-        range: &mut Range,
-    ) -> Result<Option<Scalar>> {
-        match term {
-            _ if block.is_some_and(|block| !self.control.flow.is_reachable(block)) => *range = Range::Empty,
-            Term::Constant(scalar, bits) => *range = Range::constant(scalar, bits),
-            Term::Unknown(scalar) => return Ok(Some(scalar)),
-            Term::Undefined => *range = Range::Undefined,
-            Term::Lane(lane) => match self.fact(ssa, lane, block)? {
-                fact if fact.is_any() => return Ok(Some(fact.scalar())),
-                fact => self.store.facts.load_into(fact, range),
-            },
-        }
-        Ok(None)
+        any: impl FnOnce(Scalar) -> T,
+        known: impl FnOnce(Range) -> T,
+    ) -> Result<T> {
+        let fact = match term {
+            _ if block.is_some_and(|block| !self.control.flow.is_reachable(block)) => Fact::EMPTY,
+            Term::Constant(scalar, bits) => return Ok(known(Range::constant(scalar, bits))),
+            Term::Unknown(scalar) => Fact::any(scalar),
+            Term::Undefined => Fact::UNDEFINED,
+            Term::Lane(lane) => self.fact(ssa, lane, block)?,
+        };
+        if fact.is_any() { Ok(any(fact.scalar())) } else { Ok(known(self.store.facts.load(fact))) }
     }
 
     #[inline(always)]

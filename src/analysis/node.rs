@@ -166,15 +166,7 @@ impl Node {
         &self.inputs[..if self.rule == Rule::Header { DRIFT + 1 } else { usize::from(self.arity).min(4) }]
     }
 
-    /// Its range. `fill` gives that of each of its sources.
-    #[inline(always)]
-    pub fn evaluate_on<S: Ssa>(&self, modes: &[FloatMode; 3], mut fill: impl FnMut(Input, &mut Range)) -> Range {
-        let mut ranges = [const { Range::Empty }; 4];
-        self.sources().iter().zip(&mut ranges).for_each(|(&input, range)| fill(input, range));
-        self.evaluate::<S>(modes, &mut ranges)
-    }
-
-    /// The same, given the ranges, which it may change.
+    /// Its range, given those of its sources, which it may change.
     #[inline]
     pub fn evaluate<S: Ssa>(&self, modes: &[FloatMode; 3], ranges: &mut [Range; 4]) -> Range {
         match self.rule {

@@ -70,7 +70,11 @@ impl<S: Ssa> Graph<'_, '_, S> {
                 let node = &store.nodes[id];
                 rows[row].now = match self.is_phi_of(of, id.into()) {
                     true => rows[row].next,
-                    false => node.evaluate_on::<S>(&store.modes, |input, operand| *operand = range(rows, input)),
+                    false => {
+                        let mut ranges = [const { Range::Empty }; 4];
+                        ranges.iter_mut().zip(node.sources()).for_each(|(source, &input)| *source = range(rows, input));
+                        node.evaluate::<S>(&store.modes, &mut ranges)
+                    }
                 };
             }
             match rows[root].now.as_int().and_then(IntRange::as_constant) {

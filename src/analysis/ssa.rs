@@ -69,7 +69,8 @@ impl Definition {
         operand: Scalar,
         terms: &[Term],
     ) -> Self {
-        let operands = [0, 1, 2, 3].map(|place| terms.get(place).copied().unwrap_or(Term::Undefined));
+        let term = |place: usize| terms.get(place).copied().unwrap_or(Term::Undefined);
+        let operands = [term(0), term(1), term(2), term(3)];
         Self::Operation { block, op, precision, result, operand, operands, arity: terms.len() as u8 }
     }
 }

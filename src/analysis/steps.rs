@@ -49,9 +49,11 @@ impl<'a> Walk<'a> {
         self.step.as_int().copied()
     }
 
-    /// Goes from the phi of an inner loop to its entry.
-    pub fn pass_inner<S>(&mut self, graph: &Graph<S>, inner_phi: NodeId, amount: &IntRange) {
-        self.advance(graph.store.nodes[inner_phi].inputs[ENTRY], amount);
+    /// Goes from the phi of an inner loop of at most `count` trips to its entry. Returns whether it could.
+    #[inline(never)]
+    pub fn pass_inner<S: Ssa>(&mut self, graph: &mut Graph<S>, inner: Loop, phi: NodeId, count: u128) -> Result<bool> {
+        let sum = graph.own_step(inner, phi)?.and_then(|step| sum_of_steps(&step, count));
+        Ok(sum.map(|sum| self.advance(graph.store.nodes[phi].inputs[ENTRY], &sum)).is_some())
     }
 
     #[inline(never)]

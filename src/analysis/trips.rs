@@ -95,9 +95,12 @@ impl<S: Ssa> Graph<'_, '_, S> {
     #[inline(never)]
     fn int_span(&mut self, of: Loop, test: &Test) -> Result<Option<(Span, bool)>> {
         let (tested, extension) = self.without_extension(of, test.sides[test.side])?;
-        let Some(affine) = &self.affine(of, tested)? else { return Ok(None) };
+        let affine = &mut Affine::new(1);
+        if !self.find_affine(of, tested, affine)? {
+            return Ok(None);
+        }
         let Some(step) = &self.own_step(of, affine.phi)? else { return self.bit_clearing_span(of, test) };
-        let Some(entry) = &self.int_input(affine.phi, ENTRY)? else { return Ok(None) };
+        let Range::Int(entry) = &self.solve_input(affine.phi, ENTRY)? else { return Ok(None) };
         let Some(limit) = &self.limit(test)? else { return Ok(None) };
         let other = test.sides[1 - test.side];
         let is_fixed = limit.as_constant().is_some() || self.is_invariant(of, other)?;
@@ -113,7 +116,7 @@ impl<S: Ssa> Graph<'_, '_, S> {
         let first =
             if stepping.is_some() { counter.first_unless_wrapped(test.relation) } else { counter.first(test.relation) };
         let Some((span, is_concrete)) = first else { return Ok(None) };
-        Ok(Some((span, is_concrete || !is_fixed && self.affine(of, other)?.is_some())))
+        Ok(Some((span, is_concrete || !is_fixed && self.find_affine(of, other, affine)?)))
     }
 
     /// The range of the other side. If that is a conversion, its operand may have been tested since it was made.

@@ -22,7 +22,7 @@ pub use range::ValueRange;
 pub use subject::{Component, HostFacts, Subject};
 pub use values::DefinedValue;
 
-use crate::analysis::{Analysis, Term};
+use crate::analysis::{Analysis, Range, Term};
 use crate::error::{Error, Place, Result};
 use crate::graph::Block;
 use crate::ir::{Flags, Function, FunctionId, FunctionSsa, Module, UseLists, Value};
@@ -151,11 +151,9 @@ impl<'m> Facts<'m> {
     #[inline]
     pub fn range(&mut self, value: u32, component: u32, block: Option<u32>) -> Result<ValueRange> {
         let (term, scalar) = self.term(value, component, block)?;
-        let mut found = ValueRange::anything(scalar);
-        match self.analysis.write_range(&self.ssa, term, block.map(Block), &mut found.range) {
-            Ok(_) => Ok(found),
-            Err(error) => Err(self.placed(error)),
-        }
+        let (id, known) = (self.id, |range| ValueRange::new(scalar, range));
+        let found = self.analysis.map_range(&self.ssa, term, block.map(Block), |_| known(Range::Undefined), known);
+        found.map_err(|error| error.at(Place::Function(id.0)))
     }
 
     /// The bits of one component of a scalar or a vector that anything can observe.

@@ -14,7 +14,7 @@ use crate::op::{Format, Kind, Scalar};
 pub struct ValueRange {
     pub(super) scalar: Scalar,
     /// `Undefined` is also the cheap way to say that it may be anything.
-    pub(super) range: Range,
+    range: Range,
 }
 
 impl PartialEq for ValueRange {
@@ -27,11 +27,6 @@ impl ValueRange {
     #[inline]
     pub(crate) fn new(scalar: Scalar, range: Range) -> Self {
         Self { scalar, range }
-    }
-
-    #[inline]
-    pub(super) fn anything(scalar: Scalar) -> Self {
-        Self::new(scalar, Range::Undefined)
     }
 
     #[inline(always)]

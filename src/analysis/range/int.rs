@@ -171,7 +171,7 @@ impl IntRange {
             true => self.run(self.signed_min.max(0) as u64, self.signed_max as u64, 0, sign),
             false => None,
         };
-        let negative = match self.signed_min < 0 && self.zeros < sign {
+        let negative = match self.signed_min < 0 && self.zeros < sign && self.unsigned_max >= sign {
             true => self.run(self.signed_min as u64 & mask, self.signed_max.min(-1) as u64 & mask, sign, 0),
             false => None,
         };

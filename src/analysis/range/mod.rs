@@ -100,7 +100,10 @@ impl Range {
 
     /// Whether it is plain that every value of `other` is one of these.
     pub(super) fn includes(&self, other: &Self) -> bool {
-        self.join(other) == *self
+        match (self, other) {
+            (Self::Int(outer), Self::Int(inner)) => outer.join(inner) == *outer,
+            _ => self.join(other) == *self,
+        }
     }
 
     /// A range that holds both, with each bound that `next` has moved taken as far as it might go on moving.

@@ -116,7 +116,8 @@ impl FunctionSsa<'_> {
             (Op::ISubBorrow, 0) => Op::ISub,
             (Op::UMulExtended | Op::SMulExtended, 0) => Op::IMul,
             (Op::IAddCarry | Op::ISubBorrow, _) => {
-                return Some(Definition::Bounded(node.block, scalar, Range::Int(IntRange::between(scalar.bits, 0, 1))));
+                let either = IntRange::constant(scalar.bits, 0).join(&IntRange::constant(scalar.bits, 1));
+                return Some(Definition::Bounded(node.block, scalar, Range::Int(either)));
             }
             _ => return None,
         };
@@ -124,6 +125,7 @@ impl FunctionSsa<'_> {
     }
 
     /// The lanes from `IF_IN_BOUNDS` on are each that component or a later one.
+    #[inline(never)]
     fn define_dynamic(
         &self,
         node: &Node,

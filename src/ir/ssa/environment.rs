@@ -55,6 +55,7 @@ impl FunctionSsa<'_> {
     }
 
     /// For a lane past the function's own values.
+    #[inline(never)]
     pub(super) fn define_built_in(&self, lane: Lane) -> Definition {
         let (built_in, scalar) = (BUILT_INS[lane.value as usize - self.function.nodes.len()], self.built_in_type(lane));
         let range = self.built_in_range(built_in, lane.component, scalar);
@@ -65,6 +66,7 @@ impl FunctionSsa<'_> {
         Scalar::int(self.built_in_bits(BUILT_INS[lane.value as usize - self.function.nodes.len()]))
     }
 
+    #[inline(never)]
     fn built_in_range(&self, built_in: u32, component: u8, scalar: Scalar) -> Option<Range> {
         let (target, is_kernel) = (&self.module.target, self.globals.traits.is_kernel);
         let size = || self.workgroup_size()[usize::from(component)].or(limit(target.max_invocations));

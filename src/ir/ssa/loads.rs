@@ -31,7 +31,12 @@ impl<'m> FunctionSsa<'m> {
         {
             return self.define_input(node, variable, self.component_read(indices, lane.component)?, scalar);
         }
-        let Table { elements, index, path } = self.table_of(node)?;
+        self.define_element(node, lane, scalar, &self.table_of(node)?)
+    }
+
+    #[inline(never)]
+    fn define_element(&self, node: &Node, lane: Lane, scalar: Scalar, table: &Table) -> Option<Definition> {
+        let Table { elements, index, path } = *table;
         let Some(component) = lane.component.checked_sub(IF_IN_BOUNDS) else {
             return self.define_indexed(node, lane, scalar, index, elements.len() as u64);
         };

@@ -77,12 +77,15 @@ impl<'m> FunctionSsa<'m> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn global_term(&self, value: Value, component: u8) -> Term {
         match self.globals.get(value) {
-            Some(&Global { opcode: opcode::CONSTANT, shape: Some(Shape { scalar, .. }), operands, .. }) => {
-                Term::Constant(scalar, self.globals.literal_bits(self.globals.list(operands)) & scalar.mask())
-            }
+            Some(&Global {
+                opcode: opcode::CONSTANT,
+                shape: Some(Shape { scalar: scalar @ Scalar { bits: 32, .. }, .. }),
+                operands,
+                ..
+            }) => Term::Constant(scalar, self.globals.word(self.globals.pool[operands.start as usize]).into()),
             _ => self.uncommon_global_term(value, component),
         }
     }
@@ -101,6 +104,16 @@ impl<'m> FunctionSsa<'m> {
 
     #[inline(always)]
     fn precision(&self, node: &Node) -> Precision {
+        let may_be_special = node.flags.intersects(Flags::RELAXED | Flags::EXACT | self.wrap_flags);
+        if !may_be_special && !matches!(node.op, Op::SRem | Op::SMod) {
+            Precision::Ordinary
+        } else {
+            self.special_precision(node)
+        }
+    }
+
+    #[inline(never)]
+    fn special_precision(&self, node: &Node) -> Precision {
         if node.flags.contains(Flags::RELAXED) {
             let is_signed = self.globals.is_signed(self.globals.component_type(node.ty));
             if is_signed { Precision::RelaxedSigned } else { Precision::Relaxed }
@@ -154,7 +167,7 @@ impl<'m> FunctionSsa<'m> {
         known.unwrap_or(Definition::Unknown(node.block, scalar))
     }
 
-    #[inline(never)]
+    #[inline]
     fn define_arithmetic(&self, node: &Node, lane: Lane, result: Scalar) -> Option<Definition> {
         let (operands, component) = (self.function.list(node.operands()), lane.component);
         // The operands from this one on are scalars, whatever the result is.
@@ -257,8 +270,11 @@ impl Ssa for FunctionSsa<'_> {
         self.function.nodes.len() + BUILT_INS.len()
     }
 
+    /// From a sample, since most nodes are what the passes have removed.
     fn expected_operations(&self) -> usize {
-        self.function.nodes.iter().filter(|node| node.op.is_arithmetic() || node.op == Op::Param).count()
+        const STRIDE: usize = 5;
+        let sample = self.function.nodes.iter().step_by(STRIDE);
+        STRIDE * sample.filter(|node| node.op.is_arithmetic() || node.op == Op::Param).count()
     }
 
     fn lane_count(&self, value: u32) -> usize {
@@ -286,14 +302,14 @@ impl Ssa for FunctionSsa<'_> {
     #[inline(always)]
     fn define_quickly(&self, lane: Lane) -> Option<Definition> {
         let node = self.function.nodes.get(Value(lane.value))?;
+        let signature = node.op.signature();
+        if !matches!(signature, Signature::Same(_, 2) | Signature::Test(_, 2) | Signature::Shift | Signature::Scale) {
+            return None;
+        }
         let &[left, right] = self.function.list(node.operands()) else { return None };
         let result = self.globals.shape(node.ty)?.scalar;
-        let (operand, last) = match node.op.signature() {
-            Signature::Same(..) | Signature::Shift => (result, lane.component),
-            Signature::Scale => (result, 0),
-            Signature::Test(..) => (self.shape_of(left)?.scalar, lane.component),
-            _ => return None,
-        };
+        let operand = if let Signature::Test(..) = signature { self.shape_of(left)?.scalar } else { result };
+        let last = if let Signature::Scale = signature { 0 } else { lane.component };
         Some(self.operation(node, node.op, result, operand, &[self.term(left, lane.component), self.term(right, last)]))
     }
 
