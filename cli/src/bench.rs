@@ -67,7 +67,9 @@ fn analyze(module: &Module) -> tepui::Result {
             black_box(found?.trips);
         }
         for operand in facts.arithmetic_operands() {
-            black_box(&facts.range(operand.value, 0, Some(operand.block))?);
+            let found = facts.range(operand.value, 0, Some(operand.block));
+            black_box(&found);
+            found?;
         }
     }
     Ok(())

@@ -2,7 +2,7 @@
 //!
 //! Each walk here has a small fixed budget, and gives up past it.
 
-use super::facts::Fact;
+use super::facts::{Fact, Facts};
 use super::graph::Graph;
 use super::node::{BACK, Input, Node, NodeId, Rule};
 use super::{IntRange, Ssa};
@@ -24,21 +24,19 @@ pub(super) struct Affine {
 }
 
 impl Affine {
-    /// The phi itself, once that is known.
+    pub const NONE: Self =
+        Self { phi: NodeId::NONE, scale: IntRange::any(1), offset: IntRange::any(1), is_ahead: false };
+
+    /// Makes it the phi itself, whichever that turns out to be.
     #[inline(never)]
-    pub fn new(bits: u8) -> Self {
-        Self {
-            phi: NodeId::NONE,
-            scale: IntRange::constant(bits, 1),
-            offset: IntRange::constant(bits, 0),
-            is_ahead: false,
-        }
+    fn reset(&mut self, bits: u8) {
+        *self = Self { scale: IntRange::constant(bits, 1), offset: IntRange::constant(bits, 0), ..Self::NONE };
     }
 
     /// Goes from a result to its leading operand, given the range of the other. Returns whether it could.
     #[inline(never)]
-    fn descend(&mut self, op: Op, leading: usize, other: &IntRange) -> bool {
-        let Self { scale, offset, .. } = self;
+    fn descend(&mut self, op: Op, leading: usize, other: Fact, facts: &Facts) -> bool {
+        let (Self { scale, offset, .. }, Some(other)) = (self, facts.int(other)) else { return false };
         let (count, other) = (other.as_constant(), &other.cut(scale.bits));
         match op {
             Op::IAdd => *offset = offset.add(&scale.multiply(other)),
@@ -55,11 +53,6 @@ impl Affine {
 }
 
 impl<S: Ssa> Graph<'_, '_, S> {
-    /// The range of an integer input, unless it is undefined or never computed.
-    pub fn int_input(&mut self, node: NodeId, place: usize) -> Result<Option<IntRange>> {
-        Ok(self.solve_input(node, place)?.as_int().copied())
-    }
-
     /// The value of an input of a loop's phi, where only one edge brings it.
     pub fn sole_input(&mut self, phi: NodeId, place: usize) -> Result<Input> {
         let input = self.store.nodes[phi].inputs[place];
@@ -128,7 +121,7 @@ impl<S: Ssa> Graph<'_, '_, S> {
     #[inline(never)]
     pub fn find_affine(&mut self, of: Loop, mut value: Input, affine: &mut Affine) -> Result<bool> {
         let Some(bits) = self.inside(of, value).map(|node| node.scalar.bits) else { return Ok(false) };
-        *affine = Affine::new(bits);
+        affine.reset(bits);
         // What `value` was before the last conversions.
         let mut converted = value;
         for _ in 0..MOST_DEPTH {
@@ -146,7 +139,7 @@ impl<S: Ssa> Graph<'_, '_, S> {
             if !self.is_invariant(of, node.inputs[1 - leading])? {
                 break;
             }
-            if !self.solve_input(id, 1 - leading)?.as_int().is_some_and(|other| affine.descend(op, leading, other)) {
+            if !affine.descend(op, leading, self.settle_input(id, 1 - leading)?, &self.store.facts) {
                 break;
             }
             value = self.operand(id, leading)?;
@@ -179,17 +172,24 @@ impl<S: Ssa> Graph<'_, '_, S> {
         Ok(None)
     }
 
-    /// `left - right` for two invariant integers, where one sum away they have a term in common.
+    /// `left - right` for two invariant integers, where one sum away they have a term in common. Or else `EMPTY`.
     #[inline(never)]
-    pub fn difference(&mut self, left: Input, right: Input) -> Result<Option<IntRange>> {
+    pub fn difference(&mut self, left: Input, right: Input) -> Result<Fact> {
         for (left_way, right_way) in (0..9).map(|ways| (ways / 3, ways % 3)) {
             let Some(base) = self.base(left, left_way)? else { continue };
             if self.base(right, right_way)? == Some(base) && self.is_defined(base)? {
-                let Some(left) = self.beyond_base(left, left_way)? else { continue };
-                return Ok(self.beyond_base(right, right_way)?.map(|right| left.subtract(&right)));
+                let rests = [self.beyond_base(left, left_way)?, self.beyond_base(right, right_way)?];
+                return self.subtract(rests);
             }
         }
-        Ok(None)
+        Ok(Fact::EMPTY)
+    }
+
+    #[inline(never)]
+    fn subtract(&mut self, terms: [(Fact, bool); 2]) -> Result<Fact> {
+        let facts = &mut self.store.facts;
+        let signed = |(fact, is_negated)| facts.int(fact).map(|it| if is_negated { it.negate() } else { it });
+        facts.store_int(signed(terms[0]).zip(signed(terms[1])).map(|(left, right)| left.subtract(&right)))
     }
 
     /// The three ways to write a value as another plus something are by itself, and by each operand of a sum.
@@ -202,13 +202,12 @@ impl<S: Ssa> Graph<'_, '_, S> {
         Ok(base.as_node().map(Input::from))
     }
 
-    /// The range of that something.
-    fn beyond_base(&mut self, value: Input, way: usize) -> Result<Option<IntRange>> {
+    /// That something, and whether it is taken away.
+    fn beyond_base(&mut self, value: Input, way: usize) -> Result<(Fact, bool)> {
         let Node { scalar, rule, .. } = self.store.nodes[NodeId(value.0)];
         if way == 0 {
-            return Ok(Some(IntRange::constant(scalar.bits, 0)));
+            return Ok((self.store.facts.constant(scalar, 0)?, false));
         }
-        let rest = self.int_input(NodeId(value.0), 2 - way)?;
-        Ok(rest.map(|rest| if matches!(rule, Rule::Operation(Op::ISub, _)) { rest.negate() } else { rest }))
+        Ok((self.settle_input(NodeId(value.0), 2 - way)?, matches!(rule, Rule::Operation(Op::ISub, _))))
     }
 }

@@ -5,8 +5,9 @@
 //! error would, and all that it does can be taken up again. Once the phi is added, it is.
 
 use super::control::Control;
+use super::facts::{Fact, Facts};
 use super::graph::{Graph, Store};
-use super::node::{ENTRY, NodeId};
+use super::node::{ENTRY, NodeId, STEP};
 use super::progression::{NEVER, Span};
 use super::steps::{Stop, Walk};
 use super::{Analysis, IntRange, Lane, Ssa, Term};
@@ -93,6 +94,10 @@ impl<'a> Counts<'a> {
         self.exits.clear();
     }
 
+    pub fn facts(&self) -> &Facts<'a> {
+        &self.store.facts
+    }
+
     /// The graph that knows no counts.
     pub fn graph<'g, S>(&'g mut self, ssa: &'g S, control: &'g Control<'a>) -> Graph<'g, 'a, S> {
         Graph { ssa, control, store: &mut self.store }
@@ -124,23 +129,27 @@ impl<'a> Counts<'a> {
         Ok(())
     }
 
-    /// What one iteration adds to an integer phi of that graph, whole runs of inner loops included.
+    /// What one iteration adds to an integer phi of that graph, whole runs of inner loops included. Or else `EMPTY`.
     #[inline(never)]
-    pub fn step(&mut self, ssa: &impl Ssa, control: &Control<'a>, of: Loop, phi: NodeId) -> Result<Option<IntRange>> {
+    pub fn step(&mut self, ssa: &impl Ssa, control: &Control<'a>, of: Loop, phi: NodeId) -> Result<Fact> {
+        let known = Fact(self.store.nodes[phi].inputs[STEP].0);
+        if known != Fact::UNDEFINED {
+            return Ok(known);
+        }
         let mut walk = Walk::new(&self.graph(ssa, control), of, phi);
-        loop {
+        let is_done = loop {
             let inner_phi = match walk.run(&mut self.graph(ssa, control))? {
-                Stop::Done => return Ok(walk.step()),
-                Stop::GivenUp => return Ok(None),
                 Stop::InnerPhi(inner_phi) => inner_phi,
+                stop => break matches!(stop, Stop::Done),
             };
-            let Some(inner) = control.regular_loop(self.store.nodes[inner_phi].block) else { return Ok(None) };
+            let Some(inner) = control.regular_loop(self.store.nodes[inner_phi].block) else { break false };
             self.count(ssa, control, inner)?;
             let latest = self.known_spans(control, inner).0.latest;
             if !walk.pass_inner(&mut self.graph(ssa, control), inner, inner_phi, latest)? {
-                return Ok(None);
+                break false;
             }
-        }
+        };
+        walk.finish(&mut self.store, is_done)
     }
 
     fn drift(&mut self, ssa: &impl Ssa, control: &Control<'a>, phi: Lane) -> Result<Option<&Drift>> {
@@ -151,13 +160,14 @@ impl<'a> Counts<'a> {
         if self.spans(ssa, control, of)?.0.latest > u64::MAX.into() {
             return Ok(None);
         }
-        let Some(step) = &self.step(ssa, control, of, phi)? else { return Ok(None) };
-        Ok(Some(self.drift_by(ssa, control, of, phi, step)))
+        let step = self.step(ssa, control, of, phi)?;
+        Ok(self.drift_by(ssa, control, of, phi, step))
     }
 
     /// For a loop that has a count.
     #[inline(never)]
-    fn drift_by(&mut self, ssa: &impl Ssa, control: &Control, of: Loop, phi: NodeId, &step: &IntRange) -> &Drift {
+    fn drift_by(&mut self, ssa: &impl Ssa, control: &Control, of: Loop, phi: NodeId, step: Fact) -> Option<&Drift> {
+        let step = self.store.facts.int(step)?;
         let starts_alike = self.store.nodes[phi].inputs[ENTRY].as_fact().is_some_and(|fact| !fact.is_any());
         let (span, exits) = self.known_spans(control, of);
         let count = span.latest as u64;
@@ -180,6 +190,6 @@ impl<'a> Counts<'a> {
                 break;
             }
         }
-        self.drift.insert(Drift { step, count, is_tight, in_body })
+        Some(self.drift.insert(Drift { step, count, is_tight, in_body }))
     }
 }

@@ -46,6 +46,12 @@ impl Fact {
         decode(self.0)
     }
 
+    /// Whether it is neither `EMPTY` nor `UNDEFINED`.
+    #[inline]
+    pub fn has_range(self) -> bool {
+        self.0 < Self::EMPTY.0
+    }
+
     #[inline]
     pub fn is_any(self) -> bool {
         self.0 >> 28 == ANY >> 28
@@ -173,6 +179,16 @@ impl<'a> Facts<'a> {
         let mut range = Range::Empty;
         self.load_into(fact, &mut range);
         range
+    }
+
+    /// The range of an integer, unless it is undefined or never computed.
+    #[inline(never)]
+    pub fn int(&self, fact: Fact) -> Option<IntRange> {
+        self.load(fact).as_int().copied()
+    }
+
+    pub fn store_int(&mut self, range: Option<IntRange>) -> Result<Fact> {
+        self.store(&range.into())
     }
 
     /// A range is large, so this writes it where it is wanted.

@@ -1,7 +1,8 @@
 //! Induction variables: the phis of a loop that each iteration steps in one way.
 
+use super::facts::Fact;
 use super::node::{BACK, ENTRY, NodeId, Rule};
-use super::{Analysis, Range, Ssa, Term};
+use super::{Analysis, IntRange, Range, Ssa, Term};
 use crate::cause::Result;
 use crate::graph::{Block, Loop};
 use crate::op::{Op, Scalar};
@@ -43,43 +44,49 @@ impl Analysis<'_> {
             let phi = graph.identify(term)?;
             let Some(&node) = graph.store.node(phi).filter(|node| node.rule == Rule::Header) else { return Ok(None) };
             let Some(of) = graph.control.regular_loop(node.block) else { return Ok(None) };
-            let start = graph.resolve(NodeId(phi.0), ENTRY)?;
-            Ok(Some((of, node.scalar, graph.settle(start)?)))
+            Ok(Some((of, node.scalar, graph.settle_input(NodeId(phi.0), ENTRY)?)))
         })?;
         let Some((of, scalar, start)) = phi else { return Ok(None) };
         self.begin()?;
         let step = self.step_of(ssa, of, term)?;
         self.is_spoilt = false;
-        Ok(step.map(|(stepping, step, is_step_invariant)| {
-            let (header, start) = (self.control.loops.header(of), self.store.facts.load(start));
-            Induction { header, scalar, start, stepping, step, is_step_invariant }
-        }))
+        Ok(self.describe_induction(of, scalar, start, step))
     }
 
-    fn step_of(&mut self, ssa: &impl Ssa, of: Loop, phi: Term) -> Result<Option<(Stepping, Range, bool)>> {
+    /// The step, on the graph that knows no counts, and the operation that applies it, if it is invariant.
+    #[inline(never)]
+    fn step_of(&mut self, ssa: &impl Ssa, of: Loop, phi: Term) -> Result<(Fact, Option<Op>)> {
         let mut graph = self.counts.graph(ssa, &self.control);
         let phi = NodeId(graph.identify(phi)?.0);
         let next = graph.sole_input(phi, BACK)?;
         if let Some(op) = graph.inside(of, next).and_then(|node| node.full_width_op())
-            && let Some(stepping) = stepping(op)
+            && stepping(op).is_some()
         {
             let (next, commutes) = (NodeId(next.0), matches!(op, Op::IAdd | Op::IMul | Op::FAdd | Op::FMul));
             for place in 0..=usize::from(commutes) {
                 let step = graph.operand(next, 1 - place)?;
                 if graph.operand(next, place)? == phi.into() && graph.can_be_hoisted(&mut self.homes, of, step)? {
-                    let step = match (op, graph.solve_input(next, 1 - place)?) {
-                        (_, Range::Undefined | Range::Empty) => return Ok(None),
-                        (Op::ISub, Range::Int(step)) => Range::Int(step.negate()),
-                        (Op::FSub, Range::Float(step)) => Range::Float(step.negate()),
-                        (_, step) => step,
-                    };
-                    return Ok(Some((stepping, step, true)));
+                    return Ok((graph.settle_input(next, 1 - place)?, Some(op)));
                 }
             }
         }
-        let sum = self.counts.step(ssa, &self.control, of, phi)?;
-        let sum = sum.filter(|step| !step.is_any() && step.as_constant() != Some(0));
-        Ok(sum.map(|step| (Stepping::Add, Range::Int(step), step.as_constant().is_some())))
+        Ok((self.counts.step(ssa, &self.control, of, phi)?, None))
+    }
+
+    #[inline(never)]
+    fn describe_induction(&self, of: Loop, scalar: Scalar, start: Fact, step: (Fact, Option<Op>)) -> Option<Induction> {
+        let (step, op) = (self.counts.facts().load(step.0), step.1);
+        let constant = step.as_int().and_then(IntRange::as_constant);
+        let step = match (op, step) {
+            (_, Range::Undefined | Range::Empty) => return None,
+            (None, _) if step.is_any() || constant == Some(0) => return None,
+            (Some(Op::ISub), Range::Int(step)) => Range::Int(step.negate()),
+            (Some(Op::FSub), Range::Float(step)) => Range::Float(step.negate()),
+            _ => step,
+        };
+        let (header, start) = (self.control.loops.header(of), self.store.facts.load(start));
+        let (stepping, is_step_invariant) = (stepping(op.unwrap_or(Op::IAdd))?, op.is_some() || constant.is_some());
+        Some(Induction { header, scalar, start, stepping, step, is_step_invariant })
     }
 }
 

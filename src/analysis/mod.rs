@@ -9,6 +9,7 @@ mod bits_used;
 mod closer;
 mod conditions;
 mod control;
+mod counter_test;
 mod counters;
 mod counts;
 mod cycle;

@@ -75,6 +75,8 @@ pub(super) const BACK: usize = 1;
 pub(super) const DRIFT: usize = 2;
 pub(super) const LAST_EDGE: usize = 2;
 pub(super) const SUBJECT: usize = 2;
+/// In the graph that knows no counts, what an iteration adds to a header. `UNDEFINED` until that is found.
+pub(super) const STEP: usize = 3;
 
 /// How far a node has been solved: not at all, to a fact, or partly, with a number that the solver uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -37,24 +37,24 @@ impl<S: Ssa> Graph<'_, '_, S> {
         if !slice.iter().any(|&id| self.is_phi_of(of, id.into())) {
             return Ok(Span::UNKNOWN);
         }
-        let mut rows = Vec::filled(self.store.region, slice.len(), Row { now: Range::Empty, next: Range::Empty })?;
-        for (row, &id) in slice.iter().enumerate() {
+        for &id in &slice {
             for place in 0..self.store.nodes[id].arity.into() {
                 let input = self.resolve(id, place)?;
                 if !slice.contains(&NodeId(input.0)) {
                     self.settle(input)?;
                 }
             }
-            if self.is_phi_of(of, id.into()) {
-                rows[row].next = self.store.range(self.store.nodes[id].inputs[ENTRY]);
-            }
         }
-        Ok(self.run(of, &slice, &mut rows, root, truth))
+        self.run(of, &slice, root, truth)
     }
 
     #[inline(never)]
-    fn run(&self, of: Loop, slice: &[NodeId], rows: &mut [Row], root: usize, truth: bool) -> Span {
+    fn run(&self, of: Loop, slice: &[NodeId], root: usize, truth: bool) -> Result<Span> {
         let store = &*self.store;
+        let rows = &mut Vec::filled(store.region, slice.len(), Row { now: Range::Empty, next: Range::Empty })?[..];
+        for (row, &id) in rows.iter_mut().zip(slice).filter(|&(_, &id)| self.is_phi_of(of, id.into())) {
+            row.next = store.range(store.nodes[id].inputs[ENTRY]);
+        }
         let range = |rows: &[Row], input: Input| match slice.iter().position(|&id| input == id.into()) {
             Some(row) => rows[row].now,
             None => store.range(input),
@@ -80,7 +80,7 @@ impl<S: Ssa> Graph<'_, '_, S> {
             match rows[root].now.as_int().and_then(IntRange::as_constant) {
                 Some(value) if value != u64::from(truth) => {}
                 None if rows[root].now != Range::Empty => earliest = earliest.min(iteration),
-                _ => return Span { earliest: earliest.min(iteration), latest: iteration },
+                _ => return Ok(Span { earliest: earliest.min(iteration), latest: iteration }),
             }
             let node = &store.nodes[slice[root]];
             let is_blind = |&input: &Input| match range(rows, input) {
@@ -96,10 +96,10 @@ impl<S: Ssa> Graph<'_, '_, S> {
                 has_changed |= rows[row].next != rows[row].now;
             }
             if !has_changed {
-                return Span { earliest, latest: NEVER };
+                return Ok(Span { earliest, latest: NEVER });
             }
         }
-        Span { earliest: earliest.min(MOST_ITERATIONS), latest: NEVER }
+        Ok(Span { earliest: earliest.min(MOST_ITERATIONS), latest: NEVER })
     }
 
     fn is_geometric_phi(&self, id: NodeId) -> bool {

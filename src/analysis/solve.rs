@@ -47,12 +47,12 @@ impl<S: Ssa> Graph<'_, '_, S> {
         Ok(self.settle(input)? != Fact::UNDEFINED)
     }
 
-    /// The range of one input of a node, where it is used.
+    /// The same for one input of a node, where it is used. Callers keep the fact, and leave it to functions that call
+    /// no further to load it, since a range takes much of the stack.
     #[inline(never)]
-    pub fn solve_input(&mut self, node: NodeId, place: usize) -> Result<Range> {
+    pub fn settle_input(&mut self, node: NodeId, place: usize) -> Result<Fact> {
         let input = self.resolve(node, place)?;
-        let fact = self.settle(input)?;
-        Ok(self.store.facts.load(fact))
+        self.settle(input)
     }
 
     #[inline(never)]

@@ -3,9 +3,9 @@
 //! The walk goes backwards through sums, choices and conversions, and gives up past a small fixed budget. It stops at
 //! the phi of an inner loop, so that its caller can count that loop without the walk's frame on the stack.
 
-use super::facts::Fact;
-use super::graph::Graph;
-use super::node::{BACK, ENTRY, Input, NodeId, Rule};
+use super::facts::{Fact, Facts};
+use super::graph::{Graph, Store};
+use super::node::{BACK, ENTRY, Input, NodeId, Rule, STEP};
 use super::range::low_mask;
 use super::{IntRange, Range, Ssa};
 use crate::cause::Result;
@@ -44,16 +44,19 @@ impl<'a> Walk<'a> {
         Self { of, phi, value, added, forks, step: Range::Empty, budget: MOST_STEPS }
     }
 
-    /// For a walk that is done.
-    pub fn step(&self) -> Option<IntRange> {
-        self.step.as_int().copied()
+    /// The step that a walk has found, or `EMPTY`. The phi keeps it.
+    pub fn finish(&self, store: &mut Store, is_done: bool) -> Result<Fact> {
+        let step = if is_done { store.facts.store(&self.step)? } else { Fact::EMPTY };
+        store.nodes[self.phi].inputs[STEP] = step.into();
+        Ok(step)
     }
 
     /// Goes from the phi of an inner loop of at most `count` trips to its entry. Returns whether it could.
     #[inline(never)]
     pub fn pass_inner<S: Ssa>(&mut self, graph: &mut Graph<S>, inner: Loop, phi: NodeId, count: u128) -> Result<bool> {
-        let sum = graph.own_step(inner, phi)?.and_then(|step| sum_of_steps(&step, count));
-        Ok(sum.map(|sum| self.advance(graph.store.nodes[phi].inputs[ENTRY], &sum)).is_some())
+        let step = graph.own_step(inner, phi)?;
+        let sum = graph.store.facts.sum_of_steps(step, count)?;
+        Ok(self.advance(graph.store.nodes[phi].inputs[ENTRY], sum, false, &graph.store.facts))
     }
 
     #[inline(never)]
@@ -73,7 +76,7 @@ impl<'a> Walk<'a> {
                 _ if node.keeps_low_bits(self.added.bits) => self.value = node.inputs[0],
                 (Rule::Join, _) | (_, Some(Op::Select)) if self.forks.len() < MOST_FORKS => {
                     let last = usize::from(node.arity) - 1;
-                    self.forks.push((node.inputs[last - 1], self.added))?;
+                    self.fork(node.inputs[last - 1])?;
                     self.value = node.inputs[last];
                 }
                 (Rule::Header, _) if !graph.is_phi_of(of, value) => return Ok(Stop::InnerPhi(id)),
@@ -83,8 +86,10 @@ impl<'a> Walk<'a> {
                         _ if graph.operand(id, 1)? == phi => 1,
                         _ => graph.leading_operand(of, id)?,
                     };
-                    let Range::Int(amount) = &graph.solve_input(id, 1 - leading)? else { break };
-                    self.advance(node.inputs[leading], &if op == Op::ISub { amount.negate() } else { *amount });
+                    let amount = graph.settle_input(id, 1 - leading)?;
+                    if !self.advance(node.inputs[leading], amount, op == Op::ISub, &graph.store.facts) {
+                        break;
+                    }
                 }
                 _ => break,
             }
@@ -92,9 +97,22 @@ impl<'a> Walk<'a> {
         Ok(Stop::GivenUp)
     }
 
+    /// Returns whether the amount is known.
     #[inline(never)]
-    fn advance(&mut self, to: Input, amount: &IntRange) {
-        (self.value, self.added) = (to, self.added.add(&amount.cut(self.added.bits)));
+    fn advance(&mut self, to: Input, amount: Fact, is_negated: bool, facts: &Facts) -> bool {
+        let Some(amount) = facts.int(amount).map(|it| it.cut(self.added.bits)) else { return false };
+        let sum = match (self.added.as_constant(), is_negated) {
+            (Some(0), false) => amount,
+            (_, false) => self.added.add(&amount),
+            (_, true) => self.added.subtract(&amount),
+        };
+        (self.value, self.added) = (to, sum);
+        true
+    }
+
+    #[inline(never)]
+    fn fork(&mut self, other: Input) -> Result {
+        self.forks.push((other, self.added))
     }
 
     /// Returns whether it was the last.
@@ -108,11 +126,19 @@ impl<'a> Walk<'a> {
 }
 
 impl<S: Ssa> Graph<'_, '_, S> {
-    /// The step of a phi that no inner loop changes.
+    /// The step of a phi that no inner loop changes, or `EMPTY`.
     #[inline(never)]
-    pub fn own_step(&mut self, of: Loop, phi: NodeId) -> Result<Option<IntRange>> {
+    pub fn own_step(&mut self, of: Loop, phi: NodeId) -> Result<Fact> {
         let mut walk = Walk::new(self, of, phi);
-        Ok(if matches!(walk.run(self)?, Stop::Done) { walk.step() } else { None })
+        if matches!(walk.run(self)?, Stop::Done) { walk.finish(self.store, true) } else { Ok(Fact::EMPTY) }
+    }
+}
+
+impl Facts<'_> {
+    /// The same as the function, or `EMPTY`.
+    #[inline(never)]
+    fn sum_of_steps(&mut self, step: Fact, count: u128) -> Result<Fact> {
+        self.store_int(self.int(step).and_then(|step| sum_of_steps(&step, count)))
     }
 }
 
@@ -121,6 +147,6 @@ impl<S: Ssa> Graph<'_, '_, S> {
 pub(super) fn sum_of_steps(step: &IntRange, count: u128) -> Option<IntRange> {
     let (count, (low, high)) = (i128::from(u64::try_from(count).ok()?), step.signed());
     let (low, high) = (count * low.min(0), count * high.max(0));
-    let aligned = IntRange { zeros: low_mask(step.low_zeros()), ..IntRange::any(step.bits) };
-    IntRange::between(step.bits, low, high).meet(&aligned).filter(|_| high.abs_diff(low) <= step.mask().into())
+    let aligned = IntRange::any(step.bits).with_bits(low_mask(step.low_zeros()), 0);
+    aligned.within_wrapped(low, high).tightened().filter(|_| high.abs_diff(low) <= step.mask().into())
 }

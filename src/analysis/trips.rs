@@ -4,14 +4,15 @@
 
 use super::conditions::{Claim, Implied};
 use super::control::Exit;
+use super::counter_test::Counter;
 use super::counters::Affine;
 use super::facts::Fact;
 use super::graph::Graph;
-use super::node::{BACK, ENTRY, Input, Node, NodeId, Rule};
-use super::progression::{NEVER, Progression, Span, first_float, steps};
+use super::node::{BACK, ENTRY, Input, NodeId, Rule};
+use super::progression::{NEVER, Span, first_float};
 use super::range::{Order, Relation};
 use super::simulate::MOST_ITERATIONS;
-use super::{IntRange, Precision, Range, Ssa};
+use super::{Precision, Range, Ssa};
 use crate::cause::Result;
 use crate::graph::Loop;
 use crate::op::{Op, Outcomes};
@@ -94,46 +95,53 @@ impl<S: Ssa> Graph<'_, '_, S> {
     /// Gives also whether simulation might do better.
     #[inline(never)]
     fn int_span(&mut self, of: Loop, test: &Test) -> Result<Option<(Span, bool)>> {
-        let (tested, extension) = self.without_extension(of, test.sides[test.side])?;
-        let affine = &mut Affine::new(1);
-        if !self.find_affine(of, tested, affine)? {
+        let ((tested, extension), mut affine) = (self.without_extension(of, test.sides[test.side])?, Affine::NONE);
+        if !self.find_affine(of, tested, &mut affine)? {
             return Ok(None);
         }
-        let Some(step) = &self.own_step(of, affine.phi)? else { return self.bit_clearing_span(of, test) };
-        let Range::Int(entry) = &self.solve_input(affine.phi, ENTRY)? else { return Ok(None) };
-        let Some(limit) = &self.limit(test)? else { return Ok(None) };
-        let other = test.sides[1 - test.side];
-        let is_fixed = limit.as_constant().is_some() || self.is_invariant(of, other)?;
-        let mut difference = None;
+        let (phi, other) = (affine.phi, test.sides[1 - test.side]);
+        let step = self.own_step(of, phi)?;
+        if !step.has_range() {
+            return self.bit_clearing_span(of, test);
+        }
+        let (entry, limit) = (self.settle_input(phi, ENTRY)?, self.limit(test)?);
+        if !entry.has_range() || !limit.has_range() {
+            return Ok(None);
+        }
+        let is_fixed = self.constant(limit.into()).is_some() || self.is_invariant(of, other)?;
+        let mut difference = Fact::EMPTY;
         if is_fixed && extension.is_none() && affine.scale.as_constant() == Some(1) {
-            let entry = self.sole_input(affine.phi, ENTRY)?;
+            let entry = self.sole_input(phi, ENTRY)?;
             difference = self.difference(other, entry)?;
         }
-        let (difference, stepping) =
-            (difference.as_ref(), if S::IS_TRUSTED { self.stepping(affine.phi)? } else { None });
-        let is_next = stepping.is_some() && self.sole_input(affine.phi, BACK)? == tested;
-        let counter = Counter { affine, entry, step, stepping, is_next, limit, extension, is_fixed, difference };
-        let first =
-            if stepping.is_some() { counter.first_unless_wrapped(test.relation) } else { counter.first(test.relation) };
-        let Some((span, is_concrete)) = first else { return Ok(None) };
-        Ok(Some((span, is_concrete || !is_fixed && self.find_affine(of, other, affine)?)))
+        let stepping = if S::IS_TRUSTED { self.stepping(phi)? } else { None };
+        let is_next = stepping.is_some() && self.sole_input(phi, BACK)? == tested;
+        let counter = Counter { entry, step, stepping, is_next, limit, extension, is_fixed, difference };
+        let Some((span, is_concrete)) = counter.first::<S>(&affine, test.relation, &self.store.facts) else {
+            return Ok(None);
+        };
+        Ok(Some((span, is_concrete || !is_fixed && self.find_affine(of, other, &mut affine)?)))
     }
 
     /// The range of the other side. If that is a conversion, its operand may have been tested since it was made.
     #[inline(never)]
-    fn limit(&mut self, test: &Test) -> Result<Option<IntRange>> {
-        let Some(limit) = self.int_input(test.node, 1 - test.side)? else { return Ok(None) };
-        let other = test.sides[1 - test.side];
-        let Some(&node) = self.store.node(other).filter(|node| node.keeps_low_bits(1)) else { return Ok(Some(limit)) };
-        let operand = self.identity(node.inputs[0])?;
+    fn limit(&mut self, test: &Test) -> Result<Fact> {
+        let (limit, other) = (self.settle_input(test.node, 1 - test.side)?, test.sides[1 - test.side]);
+        if !limit.has_range() || !self.store.node(other).is_some_and(|node| node.keeps_low_bits(1)) {
+            return Ok(limit);
+        }
+        let operand = self.operand(NodeId(other.0), 0)?;
         let guarded = self.guarded_in(operand, self.store.nodes[test.node].block)?;
-        self.settle(guarded)?;
-        Ok(self.converted(&node, guarded).and_then(|it| it.meet(&limit)).or(Some(limit)))
+        let operand = self.settle(guarded)?;
+        self.converted_within(NodeId(other.0), operand, limit)
     }
 
     #[inline(never)]
-    fn converted(&self, conversion: &Node, operand: Input) -> Option<IntRange> {
-        conversion.evaluate::<S>(&self.store.modes, &mut [self.store.range(operand); 4]).as_int().copied()
+    fn converted_within(&mut self, conversion: NodeId, operand: Fact, limit: Fact) -> Result<Fact> {
+        let store = &mut *self.store;
+        let converted = store.nodes[conversion].evaluate::<S>(&store.modes, &mut [store.facts.load(operand); 4]);
+        let both = converted.as_int().zip(store.facts.int(limit)).and_then(|(converted, limit)| converted.meet(&limit));
+        both.map_or(Ok(limit), |both| store.facts.store(&Range::Int(both)))
     }
 
     /// The one addition to a phi or subtraction from it that gives its next value, if that has a wrap flag.
@@ -175,7 +183,8 @@ impl<S: Ssa> Graph<'_, '_, S> {
             sides.reverse();
         }
         let Some((op, [base, amount])) = self.binary(sides[1])? else { return Ok(None) };
-        let Some(start) = self.int_input(NodeId(phi.0), ENTRY)? else { return Ok(None) };
+        let start = self.settle_input(NodeId(phi.0), ENTRY)?;
+        let Some(start) = &self.store.facts.int(start) else { return Ok(None) };
         let is_one_less = [(Op::ISub, Some(1)), (Op::IAdd, Some(start.mask()))].contains(&(op, self.constant(amount)));
         let span = Span { earliest: 0, latest: (!start.zeros & start.mask()).count_ones().into() };
         Ok((sides[0] == phi && base == phi && is_one_less).then_some((span, start.as_constant().is_some())))
@@ -198,101 +207,21 @@ impl<S: Ssa> Graph<'_, '_, S> {
             if !self.is_phi_of(of, phi) || !is_ahead && phi != tested || self.sole_input(NodeId(phi.0), BACK)? != sum {
                 continue;
             }
-            let start = self.solve_input(NodeId(phi.0), ENTRY)?;
-            let ranges = (start, self.solve_input(id, 1 - place)?, self.solve_input(test.node, 1 - test.side)?);
-            let (Range::Float(start), Range::Float(step), Range::Float(limit)) = ranges else { break };
-            if step.grouping.is_sum() {
-                break;
-            }
-            let step = if op == Op::FSub { step.negate() } else { step };
+            let (start, step) = (self.settle_input(NodeId(phi.0), ENTRY)?, self.settle_input(id, 1 - place)?);
+            let facts = [start, step, self.settle_input(test.node, 1 - test.side)?];
             let is_pinned_down = node.rule == Rule::Operation(op, Precision::Exact);
-            let span = first_float([start, step, limit], test.relation.outcomes, is_ahead.into());
-            return Ok(span.map(|span| (span, is_pinned_down)));
+            return Ok(self.first_float(facts, op, test, is_ahead).map(|span| (span, is_pinned_down)));
         }
         Ok(None)
     }
-}
 
-/// All that has been found out about the two sides of a test.
-struct Counter<'c> {
-    affine: &'c Affine,
-    /// Of the phi itself.
-    entry: &'c IntRange,
-    step: &'c IntRange,
-    /// The operation that takes the step, if it has a wrap flag.
-    stepping: Option<(Op, Precision)>,
-    limit: &'c IntRange,
-    /// Whether there is such an operation, and its result is what is tested.
-    is_next: bool,
-    /// How the tested side is widened for the test.
-    extension: Option<Op>,
-    /// Whether the limit is invariant, and if it is, how far it may be known to lie from the phi's entry.
-    is_fixed: bool,
-    difference: Option<&'c IntRange>,
-}
-
-impl Counter<'_> {
-    /// As `first`, but no later than a wrap flag allows. A wrapped value may not be tested, though it may be made
-    /// and carried into an iteration that another exit ends.
-    fn first_unless_wrapped(&self, relation: Relation) -> Option<(Span, bool)> {
-        let found = self.first(relation);
-        let latest = self.steps_until_wrap(false).min(self.steps_until_wrap(true));
-        if latest == NEVER || found.is_some_and(|(span, _)| span.earliest == NEVER) {
-            return found;
-        }
-        let ((span, is_concrete), latest) =
-            (found.unwrap_or((Span::UNKNOWN, false)), latest - u128::from(self.is_next));
-        Some((span.narrowed(Span { earliest: 0, latest }), is_concrete))
-    }
-
-    /// What each step adds as a true number, if a flag says that it does not wrap.
-    fn true_step(&self, is_signed: bool) -> Option<(i128, i128)> {
-        let (op, _) = self.stepping.filter(|(_, precision)| precision.never_wraps(is_signed))?;
-        let amount = if op == Op::IAdd { *self.step } else { self.step.negate() };
-        let (low, high) = if is_signed { amount.signed() } else { amount.unsigned() };
-        Some(if op == Op::IAdd { (low, high) } else { (-high, -low) })
-    }
-
-    fn steps_until_wrap(&self, is_signed: bool) -> u128 {
-        let ends = |range: &IntRange| if is_signed { range.signed() } else { range.unsigned() };
-        let ((low, high), (least, most)) = (ends(self.entry), ends(&IntRange::any(self.entry.bits)));
-        match self.true_step(is_signed) {
-            Some((slowest @ 1.., _)) => steps(most - low + 1, slowest),
-            Some((_, slowest @ ..0)) => steps(high - least + 1, -slowest),
-            _ => NEVER,
-        }
-    }
-
-    /// When the test first holds, and whether it is all constants.
     #[inline(never)]
-    fn first(&self, relation: Relation) -> Option<(Span, bool)> {
-        let Affine { scale, offset, is_ahead, .. } = self.affine;
-        let (limit, relation) = match self.extension {
-            Some(op) => narrowed(op, scale.bits, self.limit, relation)?,
-            None => (*self.limit, relation),
-        };
-        let scaled = |range: &IntRange| if scale.as_constant() == Some(1) { *range } else { range.multiply(scale) };
-        let step = scaled(&self.step.cut(scale.bits));
-        let offset = if *is_ahead { offset.add(&step) } else { *offset };
-        let start = scaled(&self.entry.cut(scale.bits)).add(&offset);
-        let mut distance = self.is_fixed.then(|| limit.subtract(&start));
-        if let Some(difference) = self.difference {
-            distance = distance?.meet(&difference.subtract(&offset));
-        }
-        let is_concrete = [start, step, limit].iter().all(|range| range.as_constant().is_some());
-        let is_plain = self.is_next || scale.as_constant() == Some(1) && self.affine.offset.as_constant() == Some(0);
-        let never_wraps =
-            is_plain && scale.bits == self.step.bits && self.true_step(relation.is_signed()) == Some(step.signed());
-        Some((Progression { start, step, limit, distance, never_wraps }.first(relation), is_concrete))
+    fn first_float(&self, facts: [Fact; 3], op: Op, test: &Test, is_ahead: bool) -> Option<Span> {
+        let [start, step, limit] = facts.map(|fact| self.store.facts.load(fact).as_float().copied());
+        let step = step.filter(|step| !step.grouping.is_sum())?;
+        let step = if op == Op::FSub { step.negate() } else { step };
+        first_float([start?, step, limit?], test.relation.outcomes, is_ahead.into())
     }
-}
-
-/// A test of an extended integer as one of the integer itself, if every limit is such an extension too.
-fn narrowed(extension: Op, bits: u8, limit: &IntRange, relation: Relation) -> Option<(IntRange, Relation)> {
-    let ends = |range: &IntRange| if extension == Op::SConvert { range.signed() } else { range.unsigned() };
-    let ((low, high), (least, most)) = (ends(limit), ends(&IntRange::any(bits)));
-    let order = if extension == Op::SConvert { relation.order } else { Order::Unsigned };
-    (least <= low && high <= most).then(|| (IntRange::between(bits, low, high), Relation { order, ..relation }))
 }
 
 /// A comparison, seen from the side that may be a counter.

@@ -109,13 +109,9 @@ impl Bound {
     fn range(&self, scalar: Scalar) -> Result<Range> {
         const EMPTY: Error = Error::argument("a bound holds no value of its input's type");
         if scalar.kind == Kind::Float {
-            let format = Format::new(scalar.bits);
-            let rank = |number: Number, zero| match number.bits(scalar).map(|bits| bits & scalar.mask()) {
-                Some(bits) if format.is_zero(bits) => Ok(format.rank(zero)),
-                bits => bits.filter(|&bits| !format.is_nan(bits)).map(|bits| format.rank(bits)).ok_or(EMPTY),
-            };
-            let (low, high) = (rank(self.least, format.sign_bit())?, rank(self.most, 0)?);
-            return if low <= high { Ok(Range::Float(FloatRange::between(format, low, high))) } else { Err(EMPTY) };
+            let bits = |number: Number| number.bits(scalar).map(|bits| bits & scalar.mask()).ok_or(EMPTY);
+            let range = FloatRange::from_bounds(Format::new(scalar.bits), bits(self.least)?, bits(self.most)?);
+            return range.map(Range::Float).ok_or(EMPTY);
         }
         let whole = |number| match number {
             Number::Bits(bits) => Ok(i128::from(bits & scalar.mask())),

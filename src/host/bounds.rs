@@ -12,7 +12,7 @@ pub(super) fn bounds_of(said: &tepui_host_value) -> Result<Option<Range>> {
     let has_integer_bounds = has(TEPUI_HOST_UNSIGNED_BOUNDS | TEPUI_HOST_SIGNED_BOUNDS);
     if has(TEPUI_HOST_FLOAT_BOUNDS) {
         require(!has_integer_bounds, "it has bounds both as a float and as an integer")?;
-        let range = FloatRange::from_bounds(Format::new(bits), said.float_min, said.float_max);
+        let range = FloatRange::from_doubles(Format::new(bits), said.float_min, said.float_max);
         let (may_be_nan, may_have_fraction) = (has(TEPUI_HOST_MAY_BE_NAN), !has(TEPUI_HOST_WHOLE));
         let mut range = range.ok_or(Error::invalid(EMPTY))?;
         (range.may_be_nan, range.may_have_fraction) = (may_be_nan, may_have_fraction);

@@ -65,17 +65,17 @@ impl FloatRange {
         Self { may_have_fraction, ..Self::between(format, format.rank(value), format.rank(value)) }
     }
 
-    /// The numbers between two that a caller gives, rounded outwards. A bound of zero allows both zeros.
-    pub fn from_bounds(format: Format, min: f64, max: f64) -> Option<Self> {
-        let (double, min, max) = (Format::new(64), min.to_bits(), max.to_bits());
-        let range = Self::between(double, double.rank(min), double.rank(max));
-        let range = if range.low.max(range.high) <= 0 && range.low.min(range.high) >= NEGATIVE_ZERO {
-            range.with_zeros()
-        } else {
-            range
-        };
-        let is_valid = !double.is_nan(min) && !double.is_nan(max) && range.low <= range.high;
-        is_valid.then(|| range.converted(format)).map(|it| if it.may_be_zero() { it.with_zeros() } else { it })
+    /// The numbers between two floats that a caller gives, if there are any. A bound of zero allows both zeros.
+    pub fn from_bounds(format: Format, min: u64, max: u64) -> Option<Self> {
+        let rank = |bound, zero| if format.is_zero(bound) { zero } else { format.rank(bound) };
+        let (low, high) = (rank(min, NEGATIVE_ZERO), rank(max, 0));
+        (!format.is_nan(min) && !format.is_nan(max) && low <= high).then(|| Self::between(format, low, high))
+    }
+
+    /// The same for two doubles, which are rounded outwards.
+    pub fn from_doubles(format: Format, min: f64, max: f64) -> Option<Self> {
+        let range = Self::from_bounds(Format::new(64), min.to_bits(), max.to_bits())?.converted(format);
+        Some(if range.may_be_zero() { range.with_zeros() } else { range })
     }
 
     /// Both bounds as floats.

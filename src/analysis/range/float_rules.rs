@@ -229,7 +229,7 @@ pub(super) fn from_integers(format: Format, (low, high): (i128, i128)) -> FloatR
 /// What does not fit becomes anything.
 pub(super) fn to_integers(a: &FloatRange, bits: u8, is_signed: bool) -> IntRange {
     let (any, (low, high)) = (IntRange::any(bits), a.bounds());
-    let (least, most) = if is_signed { any.signed() } else { any.unsigned() };
+    let (least, most) = any.ends(is_signed);
     let truncate = |value| a.format.to_integer(value, 0, Rounding::TowardZero);
     if a.may_be_nan {
         return any;

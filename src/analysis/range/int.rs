@@ -24,7 +24,7 @@ pub(crate) fn low_mask(count: u32) -> u64 {
 
 impl IntRange {
     #[inline]
-    pub fn any(bits: u8) -> Self {
+    pub const fn any(bits: u8) -> Self {
         let unsigned_max = Scalar::int(bits).mask();
         let signed_max = (unsigned_max >> 1) as i64;
         Self { bits, unsigned_min: 0, unsigned_max, signed_min: !signed_max, signed_max, zeros: 0, ones: 0 }
@@ -78,6 +78,12 @@ impl IntRange {
     #[inline]
     pub fn signed(&self) -> (i128, i128) {
         (self.signed_min.into(), self.signed_max.into())
+    }
+
+    /// The least and the greatest value, read either way.
+    #[inline]
+    pub fn ends(&self, is_signed: bool) -> (i128, i128) {
+        if is_signed { self.signed() } else { self.unsigned() }
     }
 
     /// How many of the lowest bits are known.
@@ -142,7 +148,7 @@ impl IntRange {
 
     /// The value is some number from `low` to `high`, cut to the width.
     #[inline]
-    pub(super) fn within_wrapped(mut self, low: i128, high: i128) -> Self {
+    pub(in crate::analysis) fn within_wrapped(mut self, low: i128, high: i128) -> Self {
         let scalar = self.scalar();
         if high.wrapping_sub(low) as u128 <= scalar.mask().into() {
             let (low, high) = (low as u64 & scalar.mask(), high as u64 & scalar.mask());
@@ -157,14 +163,14 @@ impl IntRange {
     }
 
     #[inline]
-    pub(super) fn with_bits(self, zeros: u64, ones: u64) -> Self {
+    pub(in crate::analysis) fn with_bits(self, zeros: u64, ones: u64) -> Self {
         Self { zeros: self.zeros | zeros & self.mask(), ones: self.ones | ones & self.mask(), ..self }
     }
 
     /// Lets each field tighten the others. `None` if they contradict each other.
     ///
     /// The two intervals overlap in one run of values without the sign bit and one with it.
-    pub(super) fn tightened(&self) -> Option<Self> {
+    pub(in crate::analysis) fn tightened(&self) -> Option<Self> {
         let (scalar, mask) = (self.scalar(), self.mask());
         let sign = mask ^ mask >> 1;
         let positive = match self.signed_max >= 0 && self.ones < sign {

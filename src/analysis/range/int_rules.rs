@@ -63,7 +63,7 @@ pub(super) fn without_wrap(op: Op, precision: Precision, operands: [&IntRange; 4
     let wrapped = apply(op, a.bits, operands)?;
     let mut range = wrapped;
     for is_signed in [false, true].into_iter().filter(|&is_signed| precision.never_wraps(is_signed)) {
-        let ends = |range: &IntRange| if is_signed { range.signed() } else { range.unsigned() };
+        let ends = |range: &IntRange| range.ends(is_signed);
         let ((p, q), (least, most)) = (ends(a), ends(&IntRange::any(a.bits)));
         let product = |(r, s): (i128, i128)| {
             let corners = [(p, r), (p, s), (q, r), (q, s)].map(|(left, right)| left.saturating_mul(right));

@@ -97,7 +97,7 @@ impl Relation {
     /// The least and the greatest value, in its order.
     #[inline]
     pub fn ends(self, range: &IntRange) -> (i128, i128) {
-        if self.is_signed() { range.signed() } else { range.unsigned() }
+        range.ends(self.is_signed())
     }
 
     fn restrict_int(self, subject: &IntRange, other: &IntRange) -> Option<IntRange> {
