@@ -5,7 +5,7 @@ mod tests;
 
 use super::loops::headed_by;
 use super::{Facts, InductionVariable, LoopFacts, ValueRange};
-use crate::analysis::{Analysis, Fit, LoopExit, Term};
+use crate::analysis::{Analysis, Fit, LoopExit, Range, Term};
 use crate::error::{Error, Result};
 use crate::graph::{Block, Cfg, Loop};
 use crate::host::{FlatCfg, Host, HostFunction};
@@ -113,14 +113,13 @@ impl<'m, H: Host> Subject<'m, H> {
     #[inline(always)]
     pub fn range(&mut self, named: Component, looks_closer: bool) -> Result<ValueRange> {
         let ((term, scalar), block) = (self.term(named)?, named.block.map(Block));
-        let mut found = ValueRange::anything(scalar);
+        let known = |range| ValueRange::new(scalar, range);
         match block {
             Some(block) if looks_closer && scalar.kind != Kind::Float => {
-                found.range = ask!(self, |analysis, ssa| analysis.range_looking_closer(ssa, term, block))?
+                ask!(self, |analysis, ssa| analysis.range_looking_closer(ssa, term, block)).map(known)
             }
-            _ => drop(ask!(self, |analysis, ssa| analysis.write_range(ssa, term, block, &mut found.range))?),
+            _ => ask!(self, |analysis, ssa| analysis.map_range(ssa, term, block, |_| known(Range::Undefined), known)),
         }
-        Ok(found)
     }
 
     pub fn bits_used(&mut self, value: u64, component: u32) -> Result<u64> {
