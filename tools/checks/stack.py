@@ -2,7 +2,8 @@
 
 A function's frame is the sum of all that it ever takes off the stack pointer, and its depth is that plus the depth of
 the deepest function that it calls or jumps to. Whatever would make that unsound fails the proof: a cycle of calls, a
-write to the stack pointer of unknown size, and an indirect call other than those to the driver's callbacks.
+write to the stack pointer of unknown size, and a call through a pointer that is no constant, other than those to the
+driver's callbacks.
 """
 
 import argparse
@@ -12,7 +13,8 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .process import Failure, run
+from .process import Failure
+from .thumb import Instruction, Program
 
 # The functions that may call through a pointer. Those of the first kind call the driver, whose own frames are its
 # own business. The arena calls the allocator of the C ABI through a table, and that calls the driver.
@@ -21,10 +23,6 @@ CALLING_THE_DRIVER = re.compile(
 )
 CALLING_THE_ALLOCATOR = re.compile(r"tepui::mem::arena::Lender")
 ALLOCATOR = re.compile(r"<tepui_ffi::allocator::Allocator as core::alloc::global::GlobalAlloc>::")
-
-CONDITION = r"(?:eq|ne|cs|cc|mi|pl|vs|vc|hi|ls|ge|lt|gt|le)?"
-SYMBOL = re.compile(r"([0-9a-f]+) <(.*)>:")
-INSTRUCTION = re.compile(r" *([0-9a-f]+):\t([a-z][a-z0-9]*)\S*\t?([^@;]*)")
 
 
 @dataclass
@@ -69,32 +67,30 @@ def note_stack(function: Function, op: str, operands: str, before: list[str]) ->
         function.fault += f"{op} {operands}"
 
 
-def note_flow(function: Function, op: str, operands: str) -> None:
-    returns = op.startswith("bx") and operands == "lr" or re.search(r"pc\}|^pc, \[sp\]", operands)
-    if re.fullmatch(f"bl?{CONDITION}|cbn?z", op):
-        target = int(re.findall(r"([0-9a-f]+) <", operands)[0], 16)
-        function.targets.add(target)
-        function.calls_itself |= target == function.start and bool(re.fullmatch(f"bl{CONDITION}", op))
-    elif not returns and re.match("bl?x", op):
-        function.calls_indirectly = True
-    elif not returns and operands.startswith("pc"):
+def note_flow(function: Function, instruction: Instruction, program: Program) -> None:
+    _, op, operands = instruction
+    targets = set()
+    if (target := instruction.target()) is not None:
+        targets = {target}
+    elif not instruction.returns() and re.match("bl?x", op):
+        # The lowest bit of an address says that the code is Thumb.
+        targets = {address - 1 for address in program.constants_in(operands, instruction) or ()}
+        function.calls_indirectly |= not targets or not targets <= program.starts.keys()
+    elif not instruction.returns() and operands.startswith("pc"):
         function.fault += f"{op} {operands}"
-    if op != "nop":
-        # Hand-written assembly may run on into the next symbol. A call at the very end does not return.
-        function.falls_through = op not in ("b", "bl", "bx", "udf", "tbb", "tbh") and not returns
+    function.targets |= targets
+    function.calls_itself |= function.start in targets and instruction.is_call()
 
 
-def functions_of(program: Path) -> list[Function]:
-    functions: list[Function] = []
+def functions_of(path: Path) -> list[Function]:
+    program, functions = Program(path), []
     before = ["", ""]
-    for line in run("arm-none-eabi-objdump", "-dC", "--no-show-raw-insn", program, seconds=120).splitlines():
-        if symbol := SYMBOL.fullmatch(line):
-            functions.append(Function(symbol[2], int(symbol[1], 16)))
-        elif instruction := INSTRUCTION.match(line):
-            op, operands = instruction[2], instruction[3].strip()
-            note_stack(functions[-1], op, operands, before)
-            note_flow(functions[-1], op, operands)
-            before = [before[1], f"{op} {operands}"]
+    for symbol in program.symbols:
+        functions.append(Function(symbol.name, symbol.start, falls_through=symbol.falls_through()))
+        for instruction in symbol.code:
+            note_stack(functions[-1], instruction.op, instruction.operands, before)
+            note_flow(functions[-1], instruction, program)
+            before = [before[1], f"{instruction.op} {instruction.operands}"]
     return functions
 
 
