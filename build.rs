@@ -1,4 +1,5 @@
-//! Regenerates the two committed files that are derived from others. A default build does nothing here.
+//! Tells the code whether it is built for size. Behind features, regenerates the two committed files that are derived
+//! from others.
 
 #[cfg(feature = "generate-grammar")]
 #[path = "generate/grammar.rs"]
@@ -9,6 +10,11 @@ mod header;
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    // Forced inlining makes the main job faster, and firmware an eighth larger.
+    println!("cargo::rustc-check-cfg=cfg(for_size)");
+    if matches!(std::env::var("OPT_LEVEL").as_deref(), Ok("s" | "z")) {
+        println!("cargo::rustc-cfg=for_size");
+    }
     #[cfg(feature = "generate-grammar")]
     grammar::generate();
     #[cfg(feature = "generate-header")]

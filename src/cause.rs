@@ -91,7 +91,7 @@ impl Cause {
 }
 
 /// Fails with `cause` unless `holds`.
-#[inline(always)]
+#[cfg_attr(not(for_size), inline(always))]
 pub(crate) fn require(holds: bool, cause: Cause) -> Result {
     if holds { Ok(()) } else { Err(cause) }
 }

@@ -117,7 +117,7 @@ impl Error {
 }
 
 /// Fails with `message` as invalid input unless `holds`.
-#[inline(always)]
+#[cfg_attr(not(for_size), inline(always))]
 pub(crate) fn require(holds: bool, message: &'static str) -> Result {
     if holds { Ok(()) } else { Err(Error::invalid(message)) }
 }

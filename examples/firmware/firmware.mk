@@ -28,7 +28,8 @@ sysroot:
 build/$(ARM)/libtepui.a build/$(RISCV)/libtepui.a: build/%/libtepui.a: sysroot always
 	@mkdir -p $(@D)
 	RUSTC_BOOTSTRAP=1 RUSTC_WRAPPER="$(SYSROOT)/rustc" CARGO_TARGET_DIR=$(@D)/cargo CARGO_BUILD_TARGET=$* \
-		CARGO_PROFILE_RELEASE_OPT_LEVEL=s LD="$(BINUTILS_$*)ld $(LD_FLAGS_$*)" OBJCOPY=$(BINUTILS_$*)objcopy \
+		CARGO_PROFILE_RELEASE_OPT_LEVEL=z RUSTFLAGS=-Zlocation-detail=none \
+		LD="$(BINUTILS_$*)ld $(LD_FLAGS_$*)" OBJCOPY=$(BINUTILS_$*)objcopy \
 		ffi/build-object $(@D)/tepui.o --no-default-features -Zbuild-std=core,alloc
 	rm -f $@ && $(BINUTILS_$*)ar rcsD $@ $(@D)/tepui.o
 

@@ -41,7 +41,7 @@ impl Analysis<'_> {
     }
 
     /// Runs a query on the graph that uses counts, again after each interruption.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub(super) fn with_counts<S: Ssa, T>(
         &mut self,
         ssa: &S,

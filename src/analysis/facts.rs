@@ -88,12 +88,12 @@ pub(super) struct Key([u64; 3]);
 
 impl Key {
     /// Only a constant has a signature of zero.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn new(signature: u64, [a, b, c, d]: [u32; 4]) -> Self {
         Self([signature, u64::from(a) | u64::from(b) << 32, u64::from(c) | u64::from(d) << 32])
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn place(&self) -> usize {
         const ODD: u64 = 0x9E37_79B9_7F4A_7C15;
         let mixed = self.0.iter().fold(0, |mixed: u64, &word| (mixed.rotate_left(23) ^ word).wrapping_mul(ODD));
@@ -135,7 +135,7 @@ impl<'a> Facts<'a> {
             .map_or_else(|| self.append(scalar, IS_CONSTANT, [bits]).and_then(|it| self.remember(&key, it)), Ok)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn recall(&self, key: &Key) -> Option<Fact> {
         self.memory.get(key.place()).filter(|known| known.0 == *key).map(|known| known.1)
     }
@@ -228,7 +228,7 @@ impl<'a> Facts<'a> {
     }
 
     /// The low words come first, and then the high words if there are any.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn numbers<const N: usize>(&self, scalar: Scalar, place: usize) -> [u64; N] {
         let low = &self.pool[place + 1..place + 1 + N];
         if scalar.bits <= 32 {

@@ -94,7 +94,7 @@ pub(super) struct Graph<'g, 'a, S> {
 
 impl<S: Ssa> Graph<'_, '_, S> {
     /// A term as an input that has not been looked up.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn input(&mut self, term: Term) -> Result<Input> {
         Ok(match term {
             Term::Lane(lane) => {
@@ -110,7 +110,7 @@ impl<S: Ssa> Graph<'_, '_, S> {
     }
 
     /// The value that a term stands for: a fact, or the node of its definition.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn identify(&mut self, term: Term) -> Result<Input> {
         if let Term::Lane(lane) = term { self.look_up(lane) } else { self.input(term) }
     }
@@ -138,7 +138,7 @@ impl<S: Ssa> Graph<'_, '_, S> {
     }
 
     /// The same, for an input that is still this lane.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn resolve_lane(&mut self, id: NodeId, place: usize, lane: Lane) -> Result<Input> {
         let value = self.look_up(lane)?;
         let Node { rule, block, .. } = self.store.nodes[id];
@@ -158,7 +158,7 @@ impl<S: Ssa> Graph<'_, '_, S> {
         Ok(guarded)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn look_up(&mut self, lane: Lane) -> Result<Input> {
         self.store.slots.known(lane).map_or_else(|| self.look_up_slowly(lane), Ok)
     }
@@ -171,7 +171,7 @@ impl<S: Ssa> Graph<'_, '_, S> {
     }
 
     /// What a lane's slot holds, once it holds something.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn fill(&mut self, place: Place, lane: Lane) -> Result<Input> {
         if self.store.slots[place] != VACANT {
             return Ok(self.store.slots[place]);
@@ -212,7 +212,7 @@ impl<S: Ssa> Graph<'_, '_, S> {
     }
 
     /// The lane's node, or what it is an alias of.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn add_definition(&mut self, lane: Lane, definition: &Definition) -> Result<Input> {
         let (block, scalar, fact) = match *definition {
             Definition::Alias(term) => {
@@ -243,7 +243,7 @@ impl<S: Ssa> Graph<'_, '_, S> {
         self.add(Node { state: fact.into(), ..Node::new(Rule::Leaf, block, scalar, 0, [Input::lane(lane); 4]) })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn add(&mut self, node: Node) -> Result<Input> {
         Ok(self.store.nodes.add(node)?.into())
     }

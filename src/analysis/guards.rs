@@ -72,7 +72,7 @@ impl<'a> Guards<'a> {
     }
 
     /// Whether the guards that hold in a block have been added.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn has_indexed(&self, block: Block) -> bool {
         self.blocks.get(block).is_some_and(|state| state.indexed != 0)
     }
@@ -133,7 +133,7 @@ impl<'a> Guards<'a> {
 
 impl<S: Ssa> Graph<'_, '_, S> {
     /// What stands for a value in a reachable block.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn guarded_in(&mut self, value: Input, block: Block) -> Result<Input> {
         if !self.store.guards.has_indexed(block) {
             self.index_block(block)?;

@@ -117,7 +117,7 @@ impl<'a> Analysis<'a> {
     }
 
     /// The same, passed to `known`. Most terms may be anything, and `any` gets their type, which spares making a range.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn map_range<T>(
         &mut self,
         ssa: &impl Ssa,
@@ -136,11 +136,11 @@ impl<'a> Analysis<'a> {
         if fact.is_any() { Ok(any(fact.scalar())) } else { Ok(known(self.store.facts.load(fact))) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn fact(&mut self, ssa: &impl Ssa, lane: Lane, block: Option<Block>) -> Result<Fact> {
         self.with_counts(
             ssa,
-            #[inline(always)]
+            #[cfg_attr(not(for_size), inline(always))]
             |graph| {
                 let value = graph.look_up(lane)?;
                 let guarded = block.map_or(Ok(value), |block| graph.guarded_in(value, block))?;

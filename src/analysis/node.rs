@@ -144,7 +144,7 @@ impl Node {
     }
 
     /// Whether it may be anything, given which inputs may.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn is_anything(&self, is_any: impl Fn(usize) -> bool) -> bool {
         use Op::*;
         let either = || is_any(0) || is_any(1);
@@ -163,7 +163,7 @@ impl Node {
     }
 
     /// The inputs that its range follows from.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn sources(&self) -> &[Input] {
         &self.inputs[..if self.rule == Rule::Header { DRIFT + 1 } else { usize::from(self.arity).min(4) }]
     }
@@ -199,7 +199,7 @@ impl Node {
     }
 
     /// All that `evaluate` goes by, other than the ranges. It is never zero.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn signature(&self) -> u64 {
         let [kind, first, second, precision] = match self.rule {
             Rule::Operation(op, precision) => [1, op as u8, self.is_square().into(), precision as u8],

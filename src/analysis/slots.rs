@@ -40,7 +40,7 @@ impl<'a> Slots<'a> {
     }
 
     /// The answer, if the lane has been looked up.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn known(&self, lane: Lane) -> Option<Input> {
         let found = match *self.firsts.get(lane.value as usize)? {
             Input(first @ ELSEWHERE..LAST) => {
@@ -52,7 +52,7 @@ impl<'a> Slots<'a> {
         (found.0 < ELSEWHERE || found.as_fact().is_some()).then_some(found)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn place(&mut self, ssa: &impl Ssa, lane: Lane) -> Result<Place> {
         match self.firsts.get(lane.value as usize) {
             Some(first) if (ELSEWHERE..LAST).contains(&first.0) => {
@@ -86,14 +86,14 @@ impl<'a> Slots<'a> {
 impl Index<Place> for Slots<'_> {
     type Output = Input;
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn index(&self, Place(place): Place) -> &Input {
         if place < ELSEWHERE { &self.firsts[place as usize] } else { &self.others[(place - ELSEWHERE) as usize] }
     }
 }
 
 impl IndexMut<Place> for Slots<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn index_mut(&mut self, Place(place): Place) -> &mut Input {
         if place < ELSEWHERE {
             &mut self.firsts[place as usize]

@@ -29,7 +29,7 @@ impl Search {
 
 impl<S: Ssa> Graph<'_, '_, S> {
     /// Makes sure that the store has the range of a fact or a node, and gives that.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn settle(&mut self, input: Input) -> Result<Fact> {
         match self.store.nodes.get_mut(NodeId(input.0)) {
             Some(node) if node.state.as_fact().is_none() => {
@@ -94,14 +94,14 @@ type Source = (Input, State);
 
 impl Store<'_> {
     /// An input as a source, if that takes no work. A lane may be one only where its own guards are all that count.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn unguarded(&self, input: Input, may_be_lane: bool) -> Option<Source> {
         let Some(lane) = input.as_lane() else { return Some(self.source(input)) };
         let value = self.slots.known(lane).filter(|_| may_be_lane)?;
         self.node(value).is_none_or(|node| node.guards == u32::MAX).then(|| self.source(value))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn source(&self, input: Input) -> Source {
         (input, self.node(input).map_or(State(input.0), |node| node.state))
     }
@@ -114,7 +114,7 @@ impl Store<'_> {
     }
 
     /// Goes down to a source of the top query that has not been seen, or else ends that query.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn visit<S: Ssa, const N: usize>(&mut self, query: NodeId, sources: [Source; N]) -> Result {
         let earliest = sources.iter().fold(u32::MAX, |earliest, source| earliest.min(source.1.0));
         if State(earliest).as_fact().is_some() {
@@ -133,7 +133,7 @@ impl Store<'_> {
     }
 
     /// For a node whose sources have these facts. Most arithmetic on loaded values needs no rule.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn evaluate<S: Ssa>(&mut self, id: NodeId, facts: &[Fact; 4]) -> Result<Fact> {
         let node = &self.nodes[id];
         if node.is_anything(|place| facts[place].is_any()) {

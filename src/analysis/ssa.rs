@@ -60,7 +60,7 @@ pub(crate) enum Definition {
 
 impl Definition {
     /// An operation on up to four terms.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn operation(
         block: Block,
         op: Op,

@@ -122,7 +122,7 @@ impl<'m> Facts<'m> {
         let (mut blocks, mut next, mut operands) = (function.layout.iter(), Value::NONE, [].iter());
         let (mut user, mut block) = (0, 0);
         core::iter::from_fn(
-            #[inline(always)]
+            #[cfg_attr(not(for_size), inline(always))]
             move || {
                 loop {
                     if let Some(value) = operands.find(|&&it| globals.shape(function.type_of(globals, it)).is_some()) {
@@ -172,7 +172,7 @@ impl<'m> Facts<'m> {
     }
 
     /// A component that a caller names, which must be defined in the block.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn term(&self, value: u32, component: u32, block: Option<u32>) -> Result<(Term, Scalar)> {
         let (value, block, function) = (Value(value), block.map(Block), self.ssa.function);
         let (home, shape) = match function.nodes.get(value) {
@@ -188,7 +188,7 @@ impl<'m> Facts<'m> {
         Ok((self.ssa.term(value, component as u8), shape.scalar))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn check_defined(&self, value: Value, home: Block, block: Option<Block>) -> Result {
         let (control, function) = (self.analysis.control(), self.ssa.function);
         let is_defined = |block| control.dominators.dominates(home, block) || !control.flow.is_reachable(block);

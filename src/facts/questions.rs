@@ -36,7 +36,7 @@ pub enum Signedness {
 impl ValueRange {
     /// The sign of an integer that is read as signed, or of a float unless it is a NaN. A denormal counts as perhaps
     /// zero, since its user may flush it. True counts as 1.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn sign(&self) -> Sign {
         let (negative, zero, positive) = match self.defined() {
             Range::Int(range) if self.scalar.kind == Kind::Bool => (false, range.contains(0), range.contains(1)),

@@ -29,7 +29,7 @@ impl ValueRange {
         Self { scalar, range }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub(super) fn defined(&self) -> Range {
         if matches!(self.range, Range::Undefined) { Range::any(self.scalar) } else { self.range }
     }

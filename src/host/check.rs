@@ -9,7 +9,7 @@ pub(super) const NO_SUCH_COMPONENT: &str =
     "a component is not below the value's count of components, or that is more than 16";
 
 /// Gives its form, and whether that gives a float.
-#[inline(always)]
+#[cfg_attr(not(for_size), inline(always))]
 pub(super) fn check(said: &tepui_host_value, component: u8) -> Result<(Form, bool)> {
     let form = Form::of(said.op, said.flags, said.bits);
     let form = form.ok_or(Error::argument("its operation, {}, is unknown").with(said.op))?;
@@ -57,7 +57,7 @@ fn gives_float(form: Form, flags: u32) -> bool {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(for_size), inline(always))]
 pub(super) fn source_count(form: Form, stated: u32) -> Result<usize> {
     let within = |least: u32, multiple: u32| match (least..=TEPUI_HOST_MOST_SOURCES as u32).contains(&stated) {
         true if stated.is_multiple_of(multiple) => Ok(stated as usize),

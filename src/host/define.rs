@@ -38,7 +38,7 @@ impl Item {
     }
 
     /// Its operation, if that alone defines its own lane.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn plain_operation(&self) -> Option<Op> {
         let Form::Operation(op) = self.form else { return None };
         (self.lane_count() == VIEWS.into() && (self.bits == 1 || !self.is_test())).then_some(op)
@@ -154,7 +154,7 @@ impl<H: Host> Definer<'_, '_, H> {
     }
 
     /// One that the analyses have as it is.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn operation(&self, op: Op) -> Definition {
         let (item, own) = (self.item, self.own());
         // The sources from this one on have widths of their own.

@@ -106,7 +106,7 @@ impl<'a, H: Host> HostFunction<'a, H> {
     }
 
     /// Lets the analysis grow in the same few steps as the descriptions do.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn make_room(&mut self, analysis: &mut Analysis) {
         if let components @ 1.. = core::mem::take(&mut self.values.get_mut().new_room) {
             self.note(analysis.reserve(components / 2).map_err(Error::from), None);
@@ -131,7 +131,7 @@ impl<'a, H: Host> HostFunction<'a, H> {
         self.failure.get()?.1
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub(super) fn note<T>(&self, result: Result<T>, culprit: Option<u64>) -> Option<T> {
         result.map_err(|error| self.fail(error, culprit)).ok()
     }
@@ -151,14 +151,14 @@ impl<'a, H: Host> HostFunction<'a, H> {
     /// A definition, unless it has a wrong source, and so perhaps types that no operation has.
     ///
     /// An earlier failure does not count: both graphs of the analyses must be told the same of a lane.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub(super) fn accept(&self, define: impl FnOnce() -> Definition) -> Option<Definition> {
         self.is_rejected.set(false);
         let definition = define();
         if self.is_rejected.get() { None } else { Some(definition) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub(super) fn has_failed(&self) -> bool {
         self.failure.get().is_some()
     }
@@ -177,7 +177,7 @@ impl<'a, H: Host> HostFunction<'a, H> {
     }
 
     /// A component by its id, described.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub(super) fn find(&self, id: u64, component: u32) -> Option<Number> {
         let values = &mut *self.values.borrow_mut();
         let number = self.note(values.mention(id, component), Some(id))?;
@@ -196,7 +196,7 @@ impl<'a, H: Host> HostFunction<'a, H> {
     /// With `keeps_items`, a constant component stays an item.
     ///
     /// A replacement is equal to the old value only at the uses that the driver still has, so only those follow it.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub(super) fn look_up(&self, place: u32, block: Block, user: Standing, keeps_items: bool) -> Option<Source> {
         let values = &mut *self.values.borrow_mut();
         let mut number = match values.operands[place as usize] {

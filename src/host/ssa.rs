@@ -25,7 +25,7 @@ pub(crate) struct Named {
 
 impl<H: Host> HostFunction<'_, H> {
     /// It is read as a float, as an integer, or with `None` as its operation gives it. It must be defined in `block`.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn name(&self, id: u64, component: u32, as_float: Option<bool>, block: Option<u32>) -> Result<Named> {
         // The first component says how many there are, so a caller's slip is not taken for an inconsistent host.
         let has_component = component == 0 || component < self.component_count_of(id).into();
@@ -167,12 +167,12 @@ impl<H: Host> Ssa for HostFunction<'_, H> {
         self.accept(|| definer.define(lane.component)).unwrap_or(Definition::Alias(Term::Undefined))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn define_quickly(&self, lane: Lane) -> Option<Definition> {
         let item = &(lane.component == OWN).then(|| self.item(lane.value))?;
         let (definer, op) = (Definer { function: self, number: Number(lane.value), item }, item.plain_operation()?);
         self.accept(
-            #[inline(always)]
+            #[cfg_attr(not(for_size), inline(always))]
             || definer.operation(op),
         )
     }

@@ -104,12 +104,12 @@ impl<'a> Values<'a> {
     }
 
     /// The next in a walk around the ring from `start`.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn after(&self, number: Number, start: Number) -> Option<Number> {
         Some(self.items[number].sibling).filter(|&next| next != start)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn find_sibling(&self, start: Number, matches: impl Fn(&Item) -> bool) -> Option<Number> {
         let mut number = start;
         while !matches(&self.items[number]) {
@@ -118,7 +118,7 @@ impl<'a> Values<'a> {
         Some(number)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub(super) fn mention(&mut self, id: u64, component: u32) -> Result<Number> {
         let listed = self.numbers.get(key(id));
         let first = listed.filter(|&first| self.is_own(first, id));
@@ -179,7 +179,7 @@ impl<'a> Values<'a> {
     }
 
     /// Copies a source to the end of `operands`.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn add_operand(&mut self, source: &tepui_host_source) -> Result {
         let operand = match source.constant_bits {
             0 => Operand::Item(self.mention(source.value, source.component)?),
@@ -190,7 +190,7 @@ impl<'a> Values<'a> {
     }
 
     /// Asks the driver about a component that is not withdrawn.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub(super) fn describe(&mut self, number: Number, host: &impl Host, blocks: &Blocks) -> Result {
         let Item { id, component, sibling, .. } = self.items[number];
         let mut said = tepui_host_value { size: size_of::<tepui_host_value>(), ..Default::default() };

@@ -60,13 +60,13 @@ pub(super) enum Source {
 }
 
 impl Source {
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn item(number: Number, item: &Item) -> Self {
         let is_undefined = matches!(item.form, Form::Undefined);
         Self::Item { number, bits: item.bits, is_float: item.is_float, is_undefined }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn bits(&self) -> Option<u8> {
         match *self {
             Self::Undefined => None,
@@ -75,7 +75,7 @@ impl Source {
     }
 
     /// As a float it must have the width of one.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn read(&self, kind: Kind) -> Term {
         match *self {
             Self::Undefined | Self::Item { is_undefined: true, .. } => Term::Undefined,
@@ -92,7 +92,7 @@ impl Source {
 
 impl Values<'_> {
     /// A described component, or the constant that it is.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub(super) fn source(&self, number: Number) -> Source {
         let item = &self.items[number];
         match matches!(item.form, Form::Constant).then(|| self.operands[item.start as usize]) {
@@ -103,7 +103,7 @@ impl Values<'_> {
 }
 
 impl<H: Host> HostFunction<'_, H> {
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn source_of(&self, user: &Item, place: u32, keeps_items: bool) -> Source {
         // A phi uses a source at the end of the block that it comes from.
         let is_phi = matches!(user.form, Form::Phi);

@@ -7,18 +7,18 @@ use crate::op::{Kind, Scalar, Shape};
 
 impl Globals<'_> {
     /// Whether `value` is a constant that specialization cannot change.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn is_known(&self, value: Value) -> bool {
         self.has(value, GlobalFlags::KNOWN)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn is_undef(&self, value: Value) -> bool {
         self.opcode(value) == opcode::UNDEF
     }
 
     /// The bits of a known scalar, zero-extended. `None` for any other operand.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn bits(&self, value: Value) -> Option<u64> {
         let global = self.get(value).filter(|global| global.flags.contains(GlobalFlags::KNOWN))?;
         let shape = global.shape.filter(|shape| shape.components == 1)?;

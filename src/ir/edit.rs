@@ -10,7 +10,7 @@ use crate::mem::{Handle, Region, Table};
 use crate::op::Op;
 
 impl Node {
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn set_operands(&mut self, operands: List) -> Result {
         self.len = u16::try_from(operands.len).map_err(|_| Cause::InstructionTooLong)?;
         self.start = operands.start;
@@ -39,7 +39,7 @@ impl Function<'_> {
     }
 
     /// Puts an instruction that is in no block before `next`, or at the end of `block` if that is `NONE`.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn insert(&mut self, value: Value, block: Block, next: Value) {
         let previous = core::mem::replace(self.link_back(block, next), value);
         *self.link_on(block, previous) = value;
@@ -48,13 +48,13 @@ impl Function<'_> {
     }
 
     /// What names the instruction after `value`, or the first of `block` if that is `NONE`.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn link_on(&mut self, block: Block, value: Value) -> &mut Value {
         self.nodes.get_mut(value).map_or_else(|| &mut self.blocks[block].first, |node| &mut node.next)
     }
 
     /// What names the instruction before `value`, or the last of `block` if that is `NONE`.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn link_back(&mut self, block: Block, value: Value) -> &mut Value {
         self.nodes.get_mut(value).map_or_else(|| &mut self.blocks[block].last, |node| &mut node.previous)
     }
@@ -83,7 +83,7 @@ impl Function<'_> {
         List::since(&self.pool, 0).map(|_| ())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn append(&mut self, value: Value, block: Block) {
         self.insert(value, block, Value::NONE);
     }
@@ -320,7 +320,7 @@ impl Function<'_> {
 }
 
 /// Returns whether the operand is then local.
-#[inline(always)]
+#[cfg_attr(not(for_size), inline(always))]
 fn resolve(nodes: &mut [Node], operand: &mut Value) -> bool {
     let Some(node) = nodes.get(operand.index()) else { return false };
     if node.op != Op::Removed {

@@ -17,7 +17,7 @@ impl Globals<'_> {
     /// The flags `REMOVABLE`, `MATH` and `HINT` of an instruction that the verifier accepts.
     ///
     /// `pointer_type` gives the type of the first operand.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn effects(&self, op: Op, operands: &[Value], pointer_type: impl FnOnce() -> Value) -> Flags {
         let is_removable = match op {
             Op::Opaque => return self.opaque_effects(operands),

@@ -45,7 +45,7 @@ pub(crate) struct Node {
 
 impl Node {
     /// In no block, with no operands.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn new(op: Op, ty: Type) -> Self {
         let (previous, next, notes, location) = (Value::NONE, Value::NONE, Note::NONE, Location::NONE);
         Self { op, flags: Flags::empty(), len: 0, start: 0, ty, block: Block::NONE, previous, next, notes, location }
@@ -67,31 +67,31 @@ impl Node {
     }
 
     /// Whether others may use it. A hint may go at any time, and so may a call that returns nothing.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn has_result(&self, globals: &Globals) -> bool {
         self.ty != Type::NONE && !self.flags.contains(Flags::HINT) && (self.op != Op::Call || !globals.is_void(self.ty))
     }
 
     /// Where its operands are in the function's pool.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn operands(&self) -> List {
         List { start: self.start, len: self.len.into() }
     }
 
     /// The instruction after it, or `NONE`.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn next(&self) -> Value {
         self.next
     }
 
     /// The instruction before it, or `NONE`.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn previous(&self) -> Value {
         self.previous
     }
 
     /// Which of its block's parameters a parameter is.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn param_index(&self) -> usize {
         self.previous.index()
     }
@@ -228,45 +228,45 @@ impl<'a> Function<'a> {
     }
 
     /// Adds an instruction after `last`, or as the first of its block. The caller records the block's last one.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn add_after(&mut self, last: Value, node: Node) -> Result<Value> {
         let value = self.nodes.add(Node { previous: last, ..node })?;
         *self.nodes.get_mut(last).map_or_else(|| &mut self.blocks[node.block].first, |last| &mut last.next) = value;
         Ok(value)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn list(&self, list: List) -> &[Value] {
         &self.pool[list.range()]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn operands(&self, value: Value) -> &[Value] {
         self.list(self[value].operands())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn operands_mut(&mut self, value: Value) -> &mut [Value] {
         &mut self.pool[self.nodes[value].operands().range()]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn params(&self, block: Block) -> &[Value] {
         self.list(self[block].params)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn args(&self, edge: Edge) -> &[Value] {
         self.list(self[edge].args)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn args_mut(&mut self, edge: Edge) -> &mut [Value] {
         &mut self.pool[self.edges[edge].args.range()]
     }
 
     /// The operation of a local value, and `Removed` for any other operand.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn op(&self, value: Value) -> Op {
         self.nodes.get(value).map_or(Op::Removed, |node| node.op)
     }
@@ -285,7 +285,7 @@ impl<'a> Function<'a> {
     }
 
     /// The type of a local or global value, and `NONE` for any other operand.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn type_of(&self, globals: &Globals, value: Value) -> Type {
         match self.nodes.get(value) {
             Some(node) => node.ty,
@@ -395,14 +395,14 @@ macro_rules! index_by {
         impl Index<$key> for Function<'_> {
             type Output = $item;
 
-            #[inline(always)]
+            #[cfg_attr(not(for_size), inline(always))]
             fn index(&self, key: $key) -> &$item {
                 &self.$table[key]
             }
         }
 
         impl IndexMut<$key> for Function<'_> {
-            #[inline(always)]
+            #[cfg_attr(not(for_size), inline(always))]
             fn index_mut(&mut self, key: $key) -> &mut $item {
                 &mut self.$table[key]
             }

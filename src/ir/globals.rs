@@ -129,29 +129,29 @@ impl<'a> Globals<'a> {
     }
 
     /// `None` for any operand that is not a global.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn get(&self, value: Value) -> Option<&Global> {
         self.items.get(value.global_index())
     }
 
     /// The opcode of a global, and `NOP` for any other operand.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn opcode(&self, value: Value) -> u16 {
         self.get(value).map_or(opcode::NOP, |global| global.opcode)
     }
 
     /// Whether it has any of the flags. False for any operand that is not a global.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn has(&self, value: Value, flag: GlobalFlags) -> bool {
         self.get(value).is_some_and(|global| global.flags.intersects(flag))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn list(&self, list: List) -> &[Value] {
         &self.pool[list.range()]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn operands(&self, value: Value) -> &[Value] {
         self.list(self[value].operands)
     }
@@ -167,7 +167,7 @@ impl<'a> Globals<'a> {
     }
 
     /// A literal word as an operand.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn literal(&mut self, word: u32) -> Result<Value> {
         Value::small(word).map_or_else(|| self.wide_literal(word), Ok)
     }
@@ -179,7 +179,7 @@ impl<'a> Globals<'a> {
     }
 
     /// The word that a literal operand stands for.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn word(&self, literal: Value) -> u32 {
         if literal.is_wide() { self.wide_literals[literal.payload()] } else { literal.payload() as u32 }
     }
@@ -194,7 +194,7 @@ impl<'a> Globals<'a> {
     }
 
     /// The string that `words` start with, as SPIR-V packs it, and how many of them it takes.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn add_packed_string(&mut self, words: &[u32]) -> Result<(Value, usize)> {
         let string = Value::string(self.strings.len())?;
         for (index, word) in words.iter().enumerate() {
@@ -323,14 +323,14 @@ impl<'a> Globals<'a> {
 impl Index<Value> for Globals<'_> {
     type Output = Global;
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn index(&self, value: Value) -> &Global {
         &self.items[value.global_index()]
     }
 }
 
 impl IndexMut<Value> for Globals<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn index_mut(&mut self, value: Value) -> &mut Global {
         &mut self.items[value.global_index()]
     }

@@ -52,7 +52,7 @@ impl Flags {
 
 impl Globals<'_> {
     /// The list `next` with one more note.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn add_note(&mut self, next: Note, opcode: u16, operands: List) -> Result<Note> {
         if let opcode::DECORATE | opcode::MEMBER_DECORATE = opcode {
             match self.word(self.pool[operands.start as usize + usize::from(opcode == opcode::MEMBER_DECORATE)]) {

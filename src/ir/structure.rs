@@ -119,7 +119,7 @@ impl Function<'_> {
 
 impl Walk<'_, '_> {
     /// Closes the construct that ends at `block`. False if the block does not belong here.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn arrive(&mut self, function: &Function, block: Block) -> bool {
         let frame = &mut self.frame;
         match self.roles[block.index()] {
@@ -136,7 +136,7 @@ impl Walk<'_, '_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn open(&mut self, header: Block, data: &BlockData, terminator: Op) -> Result<bool> {
         let mut claim =
             |block: Block, role| matches!(core::mem::replace(&mut self.roles[block.index()], role), Role::Unseen);
@@ -160,7 +160,7 @@ impl Walk<'_, '_> {
     }
 
     /// Checks the edges out of `block`.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn leave(&mut self, function: &Function, block: Block, data: &BlockData, is_switch: bool) -> bool {
         let frame = &mut self.frame;
         let (mut fresh, mut previous, mut breaks) = (0, Block::NONE, false);

@@ -14,7 +14,7 @@ impl Globals<'_> {
     }
 
     /// The same, with a copy of the global at hand.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn describe_as(&mut self, value: Value, global: Global, is_type: bool) {
         let (shape, flags) = if is_type {
             let (shape, flags) = self.describe_type(global.opcode, self.list(global.operands));
@@ -40,7 +40,7 @@ impl Globals<'_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn describe_type(&self, opcode: u16, operands: &[Value]) -> (Option<Shape>, GlobalFlags) {
         let traits = &self.traits;
         let exotic = (None, GlobalFlags::EXOTIC);
@@ -86,13 +86,13 @@ impl Globals<'_> {
     }
 
     /// The shape of a scalar or vector type, or of a global of such a type.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn shape(&self, ty: Type) -> Option<Shape> {
         self.get(ty)?.shape
     }
 
     /// Whether values can have this type.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn is_value_type(&self, ty: Type) -> bool {
         self.has(ty, GlobalFlags::TYPE) && !matches!(self[ty].opcode, opcode::TYPE_VOID | opcode::TYPE_FUNCTION)
     }
@@ -115,7 +115,7 @@ impl Globals<'_> {
     }
 
     /// The storage class, as a literal, and the pointee.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn pointer(&self, ty: Type) -> Option<(Value, Type)> {
         let start = self.get(ty).filter(|global| global.opcode == opcode::TYPE_POINTER)?.operands.start as usize;
         let pointee = self.pool[start + 1];
@@ -128,7 +128,7 @@ impl Globals<'_> {
     }
 
     /// The type of a composite's part. The index matters only for a struct, where it must be in range.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn member(&self, ty: Type, index: u64) -> Option<Type> {
         let &Global { opcode, operands, .. } = self.get(ty)?;
         let place = match opcode {
@@ -147,7 +147,7 @@ impl Globals<'_> {
     }
 
     /// How many parts a composite has, where that is known before specialization.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn length(&self, ty: Type) -> Option<u64> {
         let &Global { opcode, operands, .. } = self.get(ty)?;
         let count = || self.pool[operands.start as usize + 1];

@@ -27,24 +27,24 @@ const STRING: u32 = 4;
 impl Value {
     pub const NONE: Self = Self(u32::MAX);
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     const fn tagged(tag: u32, payload: u32) -> Self {
         Self(tag << TAG_SHIFT | payload)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub const fn global(index: usize) -> Self {
         Self::tagged(GLOBAL, index as u32)
     }
 
     /// A literal of up to 16 bits. `Globals::literal` makes any.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub const fn short(literal: u16) -> Self {
         Self::tagged(SMALL_LITERAL, literal as u32)
     }
 
     /// The literal, if it fits in the operand itself.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub(super) fn small(word: u32) -> Option<Self> {
         (word <= PAYLOAD).then_some(Self::tagged(SMALL_LITERAL, word))
     }
@@ -62,27 +62,27 @@ impl Value {
         if fits { Ok(Self::tagged(tag, index as u32)) } else { Err(Cause::TooManyLiterals) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn some(self) -> Option<Self> {
         (self != Self::NONE).then_some(self)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn is_local(self) -> bool {
         self.0 >> TAG_SHIFT == LOCAL
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn is_global(self) -> bool {
         self.0 >> TAG_SHIFT == GLOBAL
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn is_literal(self) -> bool {
         matches!(self.0 >> TAG_SHIFT, SMALL_LITERAL | WIDE_LITERAL)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub(super) fn is_wide(self) -> bool {
         self.0 >> TAG_SHIFT == WIDE_LITERAL
     }
@@ -92,25 +92,25 @@ impl Value {
     }
 
     /// Without the tag: the number of a global, or a small literal itself.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn payload(self) -> usize {
         (self.0 & PAYLOAD) as usize
     }
 
     /// The number of a global, and past the end of any table for other operands.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn global_index(self) -> usize {
         (self.0 ^ GLOBAL << TAG_SHIFT) as usize
     }
 }
 
 impl Handle for Value {
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn new(index: usize) -> Self {
         Self(index as u32)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn index(self) -> usize {
         self.0 as usize
     }
@@ -135,13 +135,13 @@ impl List {
     }
 
     /// What `pool` has gained since its length was `start`.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn since(pool: &[Value], start: usize) -> Result<Self> {
         let end = u32::try_from(pool.len()).map_err(|_| Cause::FunctionTooLong)?;
         Ok(Self { start: start as u32, len: end - start as u32 })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.start as usize + self.len as usize
     }

@@ -196,19 +196,19 @@ impl<'buffer> Arena<'buffer> {
 
     /// The end of this arena that `region` is not.
     pub(crate) fn opposite(&self, region: Region) -> Region<'_> {
-        if region.end == End::Ir { self.scratch() } else { self.ir() }
+        if region.end() == End::Ir { self.scratch() } else { self.ir() }
     }
 
     /// For what lives as long as the module.
     #[doc(hidden)]
     pub fn ir(&self) -> Region<'_> {
-        Region { arena: self, end: End::Ir }
+        Region::new(self, End::Ir)
     }
 
     /// For analysis results, and for what a pass drops when it ends.
     #[doc(hidden)]
     pub fn scratch(&self) -> Region<'_> {
-        Region { arena: self, end: End::Scratch }
+        Region::new(self, End::Scratch)
     }
 
     /// A new last chunk with room for a block of `size` bytes.
@@ -242,8 +242,9 @@ impl<'buffer> Arena<'buffer> {
 /// One end of an arena: a place to allocate from.
 #[derive(Clone, Copy)]
 pub struct Region<'a> {
-    arena: &'a Arena<'a>,
-    end: End,
+    /// The arena's address plus the end. Every vector holds a region, so it is kept to one word.
+    tagged: NonNull<u8>,
+    arena: PhantomData<&'a Arena<'a>>,
 }
 
 /// The size of the block that holds `bytes`. It saturates to a size that no arena can give.
@@ -251,12 +252,29 @@ fn block_size(bytes: usize) -> usize {
     bytes.saturating_add(2 * GRAIN - 1) / GRAIN * GRAIN
 }
 
-impl Region<'_> {
+impl<'a> Region<'a> {
+    #[inline]
+    fn new(arena: &'a Arena<'a>, end: End) -> Self {
+        // SAFETY: an arena is larger than a byte.
+        Self { tagged: unsafe { NonNull::from(arena).cast::<u8>().add(end as usize) }, arena: PhantomData }
+    }
+
+    #[inline]
+    fn end(self) -> End {
+        if self.tagged.addr().get() & 1 == 0 { End::Ir } else { End::Scratch }
+    }
+
+    #[inline]
+    fn arena(self) -> &'a Arena<'a> {
+        // SAFETY: an arena's address is even, so this is the reference that `new` was given.
+        unsafe { self.tagged.sub(self.end() as usize).cast().as_ref() }
+    }
+
     fn take(self, bytes: usize) -> Result<NonNull<u8>> {
-        let (arena, size) = (self.arena, block_size(bytes));
+        let (arena, size) = (self.arena(), block_size(bytes));
         let used = arena.used.get().checked_add(size).filter(|&used| used <= arena.limit);
         let used = used.ok_or(Cause::OutOfMemory)?;
-        let (mut chunk, mut last) = (arena.current[self.end as usize].get(), ptr::null_mut());
+        let (mut chunk, mut last) = (arena.current[self.end() as usize].get(), ptr::null_mut());
         // SAFETY: chunks live as long as the arena, and the block is cut from between the two tops.
         unsafe {
             while !chunk.is_null() && (*chunk).tops[1].addr() - (*chunk).tops[0].addr() < size {
@@ -265,11 +283,11 @@ impl Region<'_> {
             if chunk.is_null() {
                 chunk = arena.add_chunk(size, last)?;
             }
-            arena.current[self.end as usize].set(chunk);
+            arena.current[self.end() as usize].set(chunk);
             arena.used.set(used);
             arena.peak.set(arena.peak.get().max(used));
-            let top = &mut (*chunk).tops[self.end as usize];
-            let (data, new_top) = match self.end {
+            let top = &mut (*chunk).tops[self.end() as usize];
+            let (data, new_top) = match self.end() {
                 End::Ir => (*top, top.add(size)),
                 End::Scratch => (top.sub(size - GRAIN), top.sub(size)),
             };
@@ -279,24 +297,28 @@ impl Region<'_> {
         }
     }
 
-    /// As `take`, and counts the items as work.
+    /// As `take`, and counts the items as work. For none it gives `NO_BLOCK`.
+    #[inline(never)]
     fn take_items(self, count: usize, size: usize) -> Result<NonNull<u8>> {
-        self.arena.afford(count)?;
-        self.take(count.saturating_mul(size)).and_then(|data| self.arena.spend(count).map(|()| data))
+        if count == 0 {
+            return Ok(NO_BLOCK);
+        }
+        self.arena().afford(count)?;
+        self.take(count.saturating_mul(size)).and_then(|data| self.arena().spend(count).map(|()| data))
     }
 
     /// The tag of the block that ends at `top`.
     fn top_tag(self, top: *mut u8) -> *mut Tag {
-        if self.end == End::Ir { top.wrapping_sub(GRAIN).cast() } else { top.cast() }
+        if self.end() == End::Ir { top.wrapping_sub(GRAIN).cast() } else { top.cast() }
     }
 
     /// # Safety
     /// `data` must come from `take(bytes)` on this region, and is not used again.
     unsafe fn give_back(self, data: NonNull<u8>, bytes: usize) {
-        let (arena, end) = (self.arena, self.end as usize);
+        let (arena, end) = (self.arena(), self.end() as usize);
         // SAFETY: each tag that is read belongs to a block between a chunk's base and its top.
         unsafe {
-            let tag = if self.end == End::Ir { data.add(block_size(bytes) - GRAIN) } else { data.sub(GRAIN) };
+            let tag = if self.end() == End::Ir { data.add(block_size(bytes) - GRAIN) } else { data.sub(GRAIN) };
             (*tag.cast::<Tag>().as_ptr()).is_free = true;
             loop {
                 let chunk = &mut *arena.current[end].get();
@@ -309,7 +331,7 @@ impl Region<'_> {
                     continue;
                 }
                 let Tag { size, is_free: true } = self.top_tag(top).read() else { return };
-                chunk.tops[end] = if self.end == End::Ir { top.sub(size) } else { top.add(size) };
+                chunk.tops[end] = if self.end() == End::Ir { top.sub(size) } else { top.add(size) };
                 arena.used.set(arena.used.get() - size);
             }
         }
@@ -332,120 +354,175 @@ unsafe impl Allocator for Region<'_> {
     }
 }
 
-/// A vector in an arena. Growth can fail, and leaves the old block as a gap, so size it beforehand.
-pub struct Vec<'a, T> {
-    /// The first `len` of `capacity` items are initialized. Dangling while `capacity` is zero.
-    data: NonNull<T>,
+/// Stands for the block of a vector that has none. It is aligned for any item.
+const NO_BLOCK: NonNull<u8> = NonNull::<Tag>::dangling().cast();
+
+/// A vector without the type of its items, so that one copy of the code grows and frees them all.
+///
+/// Each call needs the `size` of an item, which must be the one that the block was taken with.
+#[repr(C)]
+struct Untyped<'a> {
+    /// The first `len` of `capacity` items are initialized.
+    data: NonNull<u8>,
     len: usize,
     capacity: usize,
     region: Region<'a>,
-    items: PhantomData<T>,
 }
 
-impl<'a, T> Vec<'a, T> {
-    pub fn new(region: Region<'a>) -> Self {
-        const { assert!(align_of::<T>() <= GRAIN && size_of::<T>() > 0) };
-        Self { data: NonNull::dangling(), len: 0, capacity: 0, region, items: PhantomData }
-    }
-
-    pub fn region(&self) -> Region<'a> {
-        self.region
-    }
-
-    pub fn capacity(&self) -> usize {
-        self.capacity
-    }
-
-    /// Makes room for `more` items and no others.
-    pub fn reserve_exact(&mut self, more: usize) -> Result {
+impl Untyped<'_> {
+    #[inline(never)]
+    unsafe fn reserve_exact(&mut self, more: usize, size: usize) -> Result {
         if more <= self.capacity - self.len {
             return Ok(());
         }
         let capacity = self.len.saturating_add(more);
-        let data = self.region.take_items(capacity, size_of::<T>())?.cast();
+        let data = self.region.take_items(capacity, size)?;
         // SAFETY: the new block is apart from the old one and holds more than `len` items.
         unsafe {
-            self.data.copy_to_nonoverlapping(data, self.len);
-            self.release();
+            self.data.copy_to_nonoverlapping(data, self.len * size);
+            self.release(size);
         }
         (self.data, self.capacity) = (data, capacity);
         Ok(())
     }
 
-    /// Makes room for `more` items, and for growth by half.
-    #[inline(always)]
-    pub fn reserve(&mut self, more: usize) -> Result {
-        if more <= self.capacity - self.len { Ok(()) } else { self.grow(more) }
+    #[cfg_attr(not(for_size), inline(always))]
+    unsafe fn reserve(&mut self, more: usize, size: usize) -> Result {
+        // SAFETY: the caller answers for the size.
+        if more <= self.capacity - self.len { Ok(()) } else { unsafe { self.grow(more, size) } }
     }
 
     #[cold]
-    fn grow(&mut self, more: usize) -> Result {
-        self.reserve_exact(more.max(self.len / 2).max(8))
+    #[inline(never)]
+    unsafe fn grow(&mut self, more: usize, size: usize) -> Result {
+        // SAFETY: the caller answers for the size.
+        unsafe { self.reserve_exact(more.max(self.len / 2).max(8), size) }
     }
 
-    #[inline(always)]
+    /// The block must not be used again.
+    #[inline]
+    unsafe fn release(&mut self, size: usize) {
+        if self.capacity != 0 {
+            // SAFETY: the block came from `take` with this size.
+            unsafe { self.region.give_back(self.data, self.capacity * size) }
+        }
+    }
+}
+
+/// A vector in an arena. Growth can fail, and leaves the old block as a gap, so size it beforehand.
+pub struct Vec<'a, T> {
+    raw: Untyped<'a>,
+    items: PhantomData<T>,
+}
+
+impl<'a, T> Vec<'a, T> {
+    #[inline]
+    pub fn new(region: Region<'a>) -> Self {
+        const { assert!(align_of::<T>() <= GRAIN && size_of::<T>() > 0) };
+        Self { raw: Untyped { data: NO_BLOCK, len: 0, capacity: 0, region }, items: PhantomData }
+    }
+
+    #[inline]
+    pub fn with_capacity(region: Region<'a>, capacity: usize) -> Result<Self> {
+        let data = region.take_items(capacity, size_of::<T>())?;
+        let mut vec = Self::new(region);
+        (vec.raw.data, vec.raw.capacity) = (data, capacity);
+        Ok(vec)
+    }
+
+    pub fn region(&self) -> Region<'a> {
+        self.raw.region
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.raw.capacity
+    }
+
+    #[cfg_attr(not(for_size), inline(always))]
+    fn data(&self) -> NonNull<T> {
+        self.raw.data.cast()
+    }
+
+    /// Makes room for `more` items and no others.
+    #[inline]
+    pub fn reserve_exact(&mut self, more: usize) -> Result {
+        // SAFETY: that is the size of the items.
+        unsafe { self.raw.reserve_exact(more, size_of::<T>()) }
+    }
+
+    /// Makes room for `more` items, and for growth by half.
+    #[cfg_attr(not(for_size), inline(always))]
+    pub fn reserve(&mut self, more: usize) -> Result {
+        // SAFETY: that is the size of the items.
+        unsafe { self.raw.reserve(more, size_of::<T>()) }
+    }
+
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn push(&mut self, item: T) -> Result {
         // The compiler cannot tell that writing an item leaves the fields alone, so they are read first.
-        let len = self.len;
+        let len = self.raw.len;
         self.reserve(1)?;
         // SAFETY: there is room for one more.
-        unsafe { self.data.add(len).write(item) };
-        self.len = len + 1;
+        unsafe { self.data().add(len).write(item) };
+        self.raw.len = len + 1;
         Ok(())
     }
 
     #[inline]
     pub fn pop(&mut self) -> Option<T> {
-        self.len = self.len.checked_sub(1)?;
+        self.raw.len = self.raw.len.checked_sub(1)?;
         // SAFETY: the item was initialized, and the vector has let go of it.
-        Some(unsafe { self.data.add(self.len).read() })
-    }
-
-    /// # Safety
-    /// The block is not used again.
-    unsafe fn release(&mut self) {
-        if self.capacity != 0 {
-            // SAFETY: the block came from `take` with this size.
-            unsafe { self.region.give_back(self.data.cast(), self.capacity * size_of::<T>()) }
-        }
+        Some(unsafe { self.data().add(self.raw.len).read() })
     }
 }
 
-impl<T: Copy> Vec<'_, T> {
+impl<'a, T: Copy> Vec<'a, T> {
+    /// `len` copies of `item`.
     #[inline]
-    pub fn truncate(&mut self, len: usize) {
-        self.len = self.len.min(len);
+    pub fn filled(region: Region<'a>, len: usize, item: T) -> Result<Self> {
+        let mut vec = Self::with_capacity(region, len)?;
+        // SAFETY: there is room for `len` items.
+        unsafe { vec.fill_to(len, item) };
+        Ok(vec)
     }
 
     /// Grows with copies of `item`, or shrinks, to `len` items.
     #[inline]
     pub fn resize(&mut self, len: usize, item: T) -> Result {
-        self.reserve(len.saturating_sub(self.len))?;
-        let data = self.data;
-        for index in self.len..len {
-            // SAFETY: there is room for `len` items.
-            unsafe { data.add(index).write(item) };
-        }
-        self.len = len;
+        self.reserve(len.saturating_sub(self.raw.len))?;
+        // SAFETY: there is room for `len` items.
+        unsafe { self.fill_to(len, item) };
         Ok(())
     }
 
-    #[inline(always)]
-    pub fn extend_from_slice(&mut self, items: &[T]) -> Result {
-        self.extend_mapped(items, |item| item)
+    /// # Safety
+    /// There is room for `len` items.
+    #[cfg_attr(not(for_size), inline(always))]
+    unsafe fn fill_to(&mut self, len: usize, item: T) {
+        let data = self.data();
+        for index in self.raw.len..len {
+            // SAFETY: the caller answers for it.
+            unsafe { data.add(index).write(item) };
+        }
+        self.raw.len = len;
+    }
+
+    #[inline]
+    pub fn truncate(&mut self, len: usize) {
+        self.raw.len = self.raw.len.min(len);
     }
 
     /// Appends `map` of each item.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn extend_mapped<U: Copy>(&mut self, items: &[U], mut map: impl FnMut(U) -> T) -> Result {
-        let len = self.len;
+        let len = self.raw.len;
         self.reserve(items.len())?;
-        let data = self.data;
+        let data = self.data();
         for (index, &item) in items.iter().enumerate() {
             // SAFETY: there is room for all of `items`.
             unsafe { data.add(len + index).write(map(item)) };
         }
-        self.len = len + items.len();
+        self.raw.len = len + items.len();
         Ok(())
     }
 }
@@ -453,27 +530,28 @@ impl<T: Copy> Vec<'_, T> {
 impl<T> Deref for Vec<'_, T> {
     type Target = [T];
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn deref(&self) -> &[T] {
         // SAFETY: the first `len` items are initialized.
-        unsafe { core::slice::from_raw_parts(self.data.as_ptr(), self.len) }
+        unsafe { core::slice::from_raw_parts(self.data().as_ptr(), self.raw.len) }
     }
 }
 
 impl<T> DerefMut for Vec<'_, T> {
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn deref_mut(&mut self) -> &mut [T] {
         // SAFETY: as for `deref`, and the vector owns its block.
-        unsafe { core::slice::from_raw_parts_mut(self.data.as_ptr(), self.len) }
+        unsafe { core::slice::from_raw_parts_mut(self.data().as_ptr(), self.raw.len) }
     }
 }
 
 impl<T> Drop for Vec<'_, T> {
+    #[inline]
     fn drop(&mut self) {
         // SAFETY: the items and the block are not used again.
         unsafe {
             ptr::drop_in_place::<[T]>(&mut **self);
-            self.release();
+            self.raw.release(size_of::<T>());
         }
     }
 }

@@ -24,19 +24,19 @@ macro_rules! handle {
             pub(crate) const NONE: Self = Self(u32::MAX);
 
             /// The handle, unless it is `NONE`.
-            #[inline(always)]
+            #[cfg_attr(not(for_size), inline(always))]
             pub(crate) fn some(self) -> Option<Self> {
                 (self != Self::NONE).then_some(self)
             }
         }
 
         impl $crate::mem::Handle for $name {
-            #[inline(always)]
+            #[cfg_attr(not(for_size), inline(always))]
             fn new(index: usize) -> Self {
                 Self(index as u32)
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(for_size), inline(always))]
             fn index(self) -> usize {
                 self.0 as usize
             }
@@ -64,7 +64,7 @@ impl<'a, K: Handle, V> Table<'a, K, V> {
     }
 
     /// Appends `item` and returns its handle.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn add(&mut self, item: V) -> Result<K> {
         let index = self.items.len();
         if index >= Self::MOST_ITEMS {
@@ -74,12 +74,12 @@ impl<'a, K: Handle, V> Table<'a, K, V> {
         Ok(K::new(index))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn get(&self, key: K) -> Option<&V> {
         self.items.get(key.index())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn get_mut(&mut self, key: K) -> Option<&mut V> {
         self.items.get_mut(key.index())
     }
@@ -100,14 +100,14 @@ impl<'a, K: Handle, V: Copy> Table<'a, K, V> {
 impl<K: Handle, V> Index<K> for Table<'_, K, V> {
     type Output = V;
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn index(&self, key: K) -> &V {
         &self.items[key.index()]
     }
 }
 
 impl<K: Handle, V> IndexMut<K> for Table<'_, K, V> {
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn index_mut(&mut self, key: K) -> &mut V {
         &mut self.items[key.index()]
     }
@@ -116,14 +116,14 @@ impl<K: Handle, V> IndexMut<K> for Table<'_, K, V> {
 impl<'a, K, V> Deref for Table<'a, K, V> {
     type Target = Vec<'a, V>;
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn deref(&self) -> &Vec<'a, V> {
         &self.items
     }
 }
 
 impl<'a, K, V> DerefMut for Table<'a, K, V> {
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn deref_mut(&mut self) -> &mut Vec<'a, V> {
         &mut self.items
     }

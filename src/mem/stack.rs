@@ -13,7 +13,7 @@ impl<'a, T: Copy> Stack<'a, T> {
         Vec::with_capacity(region, capacity).map(Self)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn push(&mut self, item: T) -> Result {
         if self.0.len() == self.0.capacity() {
             return Err(Cause::StackOverflow);
@@ -21,7 +21,7 @@ impl<'a, T: Copy> Stack<'a, T> {
         self.0.push(item)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn pop(&mut self) -> Option<T> {
         self.0.pop()
     }
@@ -34,14 +34,14 @@ impl<'a, T: Copy> Stack<'a, T> {
 impl<T> Deref for Stack<'_, T> {
     type Target = [T];
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn deref(&self) -> &[T] {
         &self.0
     }
 }
 
 impl<T> DerefMut for Stack<'_, T> {
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn deref_mut(&mut self) -> &mut [T] {
         &mut self.0
     }

@@ -3,31 +3,22 @@
 use super::{Region, Vec};
 use crate::cause::Result;
 
-impl<'a, T> Vec<'a, T> {
-    pub fn with_capacity(region: Region<'a>, capacity: usize) -> Result<Self> {
-        let mut vec = Self::new(region);
-        vec.reserve_exact(capacity)?;
-        Ok(vec)
-    }
-
+impl<T> Vec<'_, T> {
     pub fn extend(&mut self, items: impl IntoIterator<Item = T>) -> Result {
         items.into_iter().try_for_each(|item| self.push(item))
     }
 }
 
 impl<'a, T: Copy> Vec<'a, T> {
-    /// `len` copies of `item`.
-    #[inline]
-    pub fn filled(region: Region<'a>, len: usize, item: T) -> Result<Self> {
-        let mut vec = Self::with_capacity(region, len)?;
-        vec.resize(len, item)?;
-        Ok(vec)
-    }
-
     pub fn from_slice(region: Region<'a>, items: &[T]) -> Result<Self> {
         let mut vec = Self::with_capacity(region, items.len())?;
         vec.extend_from_slice(items)?;
         Ok(vec)
+    }
+
+    #[cfg_attr(not(for_size), inline(always))]
+    pub fn extend_from_slice(&mut self, items: &[T]) -> Result {
+        self.extend_mapped(items, |item| item)
     }
 
     pub fn clear(&mut self) {

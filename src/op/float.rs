@@ -326,7 +326,7 @@ impl FloatUnit {
         self.was_tiny |= field < 1;
         self.was_inexact |= rest != 0;
         // The leading bit of `kept` adds one to the exponent field, and so does a carry out of it.
-        let below = ((field.clamp(1, 2 * format.bias() + 1) - 1) as u64) << format.fraction_bits;
+        let below = ((field.min(2 * format.bias() + 1).max(1) - 1) as u64) << format.fraction_bits;
         let mut result = below + kept + u64::from(self.rounding.increments(is_negative, kept & 1 != 0, rest));
         if result >= format.infinity() {
             self.was_inexact = true;

@@ -59,7 +59,7 @@ macro_rules! operations {
                 [$($name,)*][self as usize]
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(for_size), inline(always))]
             pub const fn signature(self) -> Signature {
                 const SIGNATURES: &[Signature] = &[$($signature,)*];
                 SIGNATURES[self as usize]
@@ -267,7 +267,7 @@ const fn by_code<const N: usize>(column: usize) -> [Op; N] {
 }
 
 impl Op {
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn from_core(opcode: u16) -> Op {
         static OPS: [Op; 256] = by_code(0);
         *OPS.get(opcode as usize).unwrap_or(&Op::Opaque)
@@ -302,19 +302,19 @@ impl Op {
     }
 
     /// Whether it computes numbers or booleans from others, and does nothing else.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn is_arithmetic(self) -> bool {
         (self as u8) < Op::Copy as u8
     }
 
     /// Whether its result depends on its operands alone: arithmetic, and the handling of composites.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn is_pure(self) -> bool {
         (self as u8) < Op::Variable as u8
     }
 
     /// Whether SPIR-V gives it a result, and no literal.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn has_only_ids(self) -> bool {
         use Op::*;
         self.is_arithmetic()
@@ -333,12 +333,12 @@ impl Op {
     }
 
     /// Whether it declares, points into or accesses memory.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn is_memory(self) -> bool {
         (Op::Variable as u8..Op::Call as u8).contains(&(self as u8))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn is_terminator(self) -> bool {
         self as u8 >= Op::Jump as u8
     }

@@ -72,7 +72,7 @@ struct Repair<'r, 'g, 'f, 's> {
 }
 
 impl Repair<'_, '_, '_, '_> {
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn is_cut_off(&self, value: Value, block: Block) -> bool {
         self.function.nodes.get(value).is_some_and(|node| {
             node.block != block
@@ -81,7 +81,7 @@ impl Repair<'_, '_, '_, '_> {
     }
 
     /// The merge of the loop to close, if there is one that holds `home` but not `block`.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn merge_between(&self, home: Block, block: Block) -> Option<Block> {
         self.merges.get(home)?.some().filter(|&merge| merge != self.merges[block])
     }

@@ -130,7 +130,7 @@ fn guard(module: &mut Module, options: &PatchOptions, report: &mut PatchReport) 
 }
 
 /// Calls `visit` on each instruction in layout order. It may remove that one, or add others before it.
-#[inline(always)]
+#[cfg_attr(not(for_size), inline(always))]
 fn each_instruction<'f>(
     function: &mut Function<'f>,
     mut visit: impl FnMut(&mut Function<'f>, Value) -> cause::Result,

@@ -30,12 +30,12 @@ impl Stamp {
     }
 
     /// That of the labels beside these unread values.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn labels(self) -> Self {
         Self(self.0 + Self::STEP)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn plus(self, blocks: u32) -> Self {
         Self(self.0 + blocks)
     }
@@ -55,7 +55,7 @@ impl Id {
     const UNDEFINED: Self = Self { value: Value(0), notes: Note::NONE, stamp: Stamp::UNDEFINED };
 
     /// Whether it has this stamp of the scan's.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn has(&self, stamp: Stamp) -> bool {
         self.stamp.0 ^ stamp.0 < Stamp::STEP
     }
@@ -65,7 +65,7 @@ impl Id {
     }
 
     /// Those of an unread value.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn flags(&self) -> Flags {
         Flags::from_bits_retain(self.stamp.0 as u8)
     }
@@ -92,7 +92,7 @@ impl<'s> Ids<'s> {
         Ok(Self { table, bound })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn define(&mut self, id: u32, value: Value, stamp: Stamp) -> Result {
         match self.table.get_mut(id as usize) {
             Some(slot) if slot.stamp == Stamp::UNDEFINED => (slot.value, slot.stamp) = (value, stamp),
@@ -114,20 +114,20 @@ impl<'s> Ids<'s> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn get(&mut self, id: u32) -> Result<&mut Id> {
         let found = self.table.get_mut(id as usize).filter(|found| found.stamp > Stamp::RESERVED);
         found.ok_or(Error::invalid("id {} is used but never defined").with(id))
     }
 
     /// The result of an instruction, which the scan has defined.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn result(&mut self, id: u32) -> &mut Id {
         &mut self.table[id as usize]
     }
 
     /// The value of an id that has at least this stamp.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn value(&self, id: u32, least: Stamp) -> Option<Value> {
         self.table.get(id as usize).filter(|found| found.stamp >= least).map(|found| found.value)
     }

@@ -9,7 +9,7 @@ use crate::op::{Grammar, Plain, Slot};
 
 impl Reader<'_, '_> {
     /// The value that an id operand names.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn value(&mut self, id: u32) -> Result<Value> {
         match self.outline.ids.value(id, self.stamp) {
             Some(value) => Ok(value),
@@ -42,7 +42,7 @@ impl Reader<'_, '_> {
     }
 
     /// Decodes into the globals' pool what follows the result, or the target of a name or a decoration.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn decode(&mut self, opcode: u16, words: &[u32]) -> Result<List> {
         let (start, plain) = (self.module.globals.pool.len(), Plain::of(opcode));
         if let Some((head, string)) = plain.split(words) {
@@ -87,7 +87,7 @@ impl Reader<'_, '_> {
     }
 
     /// Returns the words after it.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn decode_string<'w>(&mut self, words: &'w [u32]) -> Result<&'w [u32]> {
         let (string, length) = self.module.globals.add_packed_string(words)?;
         Ok(self.module.globals.pool.push(string).map(|()| &words[length..])?)

@@ -155,7 +155,7 @@ impl Reader<'_, '_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn read_declaration(&mut self, opcode: u16, instruction: &[u32], is_trailing: bool) -> Result {
         let grammar = Grammar::of(opcode)?;
         let (ty, result, words) = match *instruction {
@@ -199,7 +199,7 @@ impl Reader<'_, '_> {
         self.module.add_directive(Directive { opcode, operands })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn read_note(&mut self, opcode: u16, instruction: &[u32]) -> Result {
         let [_, target, ref words @ ..] = *instruction else { return Err(TOO_FEW) };
         let operands = self.decode(opcode, words)?;
@@ -207,7 +207,7 @@ impl Reader<'_, '_> {
     }
 
     /// Gives `target` a note, whose operands end the pool.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn annotate(&mut self, target: u32, opcode: u16, operands: List) -> Result {
         let (id, globals) = (self.outline.ids.get(target)?, &mut self.module.globals);
         if id.value.is_global() {

@@ -7,7 +7,7 @@ use crate::ir::{Edge, List, Value};
 use crate::mem::{Table, Vec};
 
 impl Reader<'_, '_> {
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn read_merge(&mut self, merge: u32, target: Option<u32>, control: &[u32]) -> Result {
         let merge = self.label(merge)?;
         let target = if let Some(target) = target { self.label(target)? } else { Block::NONE };
@@ -22,14 +22,14 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn label(&mut self, id: u32) -> Result<Block> {
         let found = self.outline.ids.get(id)?;
         let is_label = found.has(self.body.unread.labels());
         if is_label { Ok(found.block()) } else { Err(Error::invalid("id {} is not a label of this function").with(id)) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn add_edge(&mut self, block: Block, label: u32) -> Result {
         let target = self.label(label)?;
         Ok(self.body.function.add_edge(block, target, List::EMPTY).map(|_| ())?)

@@ -58,7 +58,7 @@ impl<'a> Body<'a> {
     }
 
     /// Has the verifier look at the next node's operands again, and at their types unless `is_typed`.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn doubt(&mut self, is_typed: bool) -> Result {
         let value = Value::new(self.function.nodes.len());
         match self.doubts.last_mut() {
@@ -132,7 +132,7 @@ impl Reader<'_, '_> {
     }
 
     /// The commonest forms have arms of their own only so that the compiler can specialize what they call.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn read_instruction(&mut self, opcode: u16, instruction: &[u32], at: impl Fn() -> u32) -> Result {
         if self.body.block == Block::NONE {
             return match (opcode, instruction) {
@@ -159,7 +159,7 @@ impl Reader<'_, '_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn read_label(&mut self, label: u32) {
         let (id, body) = (*self.outline.ids.result(label), &mut self.body);
         (body.block, body.has_blocks) = (id.block(), true);
@@ -167,7 +167,7 @@ impl Reader<'_, '_> {
         self.stamp = if id.block() == Function::ENTRY { body.entry } else { body.first.plus(id.block().0) };
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn read_terminator<const TARGETS: usize, const IDS: usize>(
         &mut self,
         op: Op,
@@ -180,14 +180,14 @@ impl Reader<'_, '_> {
         self.read_fixed(op, None, ids).map(|()| self.end_block())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn end_block(&mut self) {
         self.body.function[self.body.block].last = self.body.last;
         (self.body.block, self.body.last, self.location) = (Block::NONE, Value::NONE, Location::NONE);
     }
 
     /// A modelled instruction with so many ids.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn read_fixed<const IDS: usize>(&mut self, op: Op, head: Head, ids: [u32; IDS]) -> Result {
         let (mut node, mut operands) = (self.node(op, head)?, [Value::NONE; IDS]);
         for (operand, id) in operands.iter_mut().zip(ids) {
@@ -201,7 +201,7 @@ impl Reader<'_, '_> {
     }
 
     /// A modelled instruction with ids and then literals. The verifier counts them.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn read_plain(&mut self, op: Op, head: Head, ids: &[u32], literals: &[u32]) -> Result {
         let (node, start) = (self.node(op, head)?, self.body.function.pool.len());
         for &id in ids {
@@ -212,7 +212,7 @@ impl Reader<'_, '_> {
         self.append_pooled(node, head, start)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn push_literals(&mut self, words: &[u32]) -> Result {
         for &word in words {
             self.body.function.pool.push(self.module.globals.literal(word)?)?;
@@ -220,7 +220,7 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn node(&mut self, op: Op, head: Head) -> Result<Node> {
         let ty = if let Some((ty, _)) = head { self.value(ty)? } else { Type::NONE };
         let mut node = Node::new(op, ty).at(self.location);
@@ -229,7 +229,7 @@ impl Reader<'_, '_> {
     }
 
     /// Gives `node` the flags of its effects, and says whether its types are right.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn examine(&self, node: &mut Node, operands: &[Value]) -> bool {
         let (module, function) = (&self.module, &self.body.function);
         node.flags = module.globals.effects(node.op, operands, || function.type_of(&module.globals, operands[0]));
@@ -237,7 +237,7 @@ impl Reader<'_, '_> {
     }
 
     /// Appends an instruction whose operands are in the pool from `start` on.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn append_pooled(&mut self, mut node: Node, head: Head, start: usize) -> Result {
         let operands = &self.body.function.pool[start..];
         let is_typed = self.examine(&mut node, operands);
@@ -245,7 +245,7 @@ impl Reader<'_, '_> {
         self.append(node, head, is_typed)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn append(&mut self, mut node: Node, head: Head, is_typed: bool) -> Result {
         if !is_typed {
             self.body.doubt_types()?;
@@ -258,7 +258,7 @@ impl Reader<'_, '_> {
     }
 
     /// Gives `node` the flags and the notes of its result, and lets what follows use it.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn define(&mut self, node: &mut Node, result: u32) {
         let (has_result, id) = (node.has_result(&self.module.globals), self.outline.ids.result(result));
         (node.flags, node.notes) = (node.flags | id.flags(), id.notes);
@@ -397,7 +397,7 @@ impl Reader<'_, '_> {
 
 impl<'w> Reader<'_, 'w> {
     /// The scan has checked the framing.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn instruction_at(&self, at: u32) -> &'w [u32] {
         let rest = &self.words[at as usize..];
         &rest[..(rest[0] >> 16) as usize]

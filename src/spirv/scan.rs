@@ -72,21 +72,21 @@ fn check_header(words: &[u32]) -> Result {
 }
 
 /// The words of the instruction that `words` start with, whose first is `first`.
-#[inline(always)]
+#[cfg_attr(not(for_size), inline(always))]
 fn frame(first: u32, words: &[u32]) -> Result<&[u32]> {
     require(first >> 16 > 0, "an instruction has a length of zero")?;
     words.get(..(first >> 16) as usize).ok_or(Error::invalid("the module is cut short within an instruction"))
 }
 
 /// The other instructions of a function take the next local handle, whether they have a result or not.
-#[inline(always)]
+#[cfg_attr(not(for_size), inline(always))]
 pub(super) fn makes_no_node(opcode: u16) -> bool {
     matches!(opcode, opcode::NOP | opcode::LINE | opcode::NO_LINE | opcode::LOOP_MERGE..=opcode::LABEL)
 }
 
 impl Outline<'_> {
     /// Leaves `at` at a fault.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn scan_globals(&mut self, words: &[u32], at: &mut usize) -> Result {
         while let Some(rest @ &[first, ..]) = words.get(*at..) {
             let (opcode, instruction) = (first as u16, frame(first, rest)?);
@@ -97,7 +97,7 @@ impl Outline<'_> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn scan_global(&mut self, opcode: u16, instruction: &[u32]) -> Result {
         let (counts, mut operands) = (&mut self.counts, instruction.len() - 1);
         if let opcode::DECORATE | opcode::MEMBER_DECORATE = opcode {
@@ -142,7 +142,7 @@ impl Outline<'_> {
     }
 
     /// Leaves `rest` past the function's end, or at a fault.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn scan_body(&mut self, rest: &mut &[u32], extent: &mut Extent) -> Result {
         let (stamp, words) = (Stamp::unread(self.functions.len()), rest.len());
         // The words that are no operands, but for three of each node.

@@ -92,7 +92,7 @@ impl<'m, H: Host> Subject<'m, H> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn term(&mut self, named: Component) -> Result<(Term, Scalar)> {
         match self {
             Self::Module(facts) => {
@@ -110,7 +110,7 @@ impl<'m, H: Host> Subject<'m, H> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn range(&mut self, named: Component, looks_closer: bool) -> Result<ValueRange> {
         let ((term, scalar), block) = (self.term(named)?, named.block.map(Block));
         let known = |range| ValueRange::new(scalar, range);

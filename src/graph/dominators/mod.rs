@@ -80,7 +80,7 @@ impl<'a> Dominators<'a> {
 
 /// Finds each block's parent as the nearest common ancestor of the sources of its forward edges, and returns whether
 /// that took few enough steps. Meanwhile `number` is the place in the order, and `size` that of the last join to visit.
-#[inline(always)]
+#[cfg_attr(not(for_size), inline(always))]
 fn climb<I: Iterator<Item = Block>>(tree: &mut [TreeNode], order: &[Block], sources: impl Fn(Block) -> I) -> bool {
     let mut steps = STEPS_PER_BLOCK * order.len();
     tree[order[0].index()].number = 0;

@@ -68,7 +68,7 @@ impl<'m> FunctionSsa<'m> {
     }
 
     /// One component of a scalar or a vector.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn term(&self, value: Value, component: u8) -> Term {
         if value.is_local() {
             Term::Lane(Lane { value: value.0, component })
@@ -77,7 +77,7 @@ impl<'m> FunctionSsa<'m> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn global_term(&self, value: Value, component: u8) -> Term {
         match self.globals.get(value) {
             Some(&Global {
@@ -102,7 +102,7 @@ impl<'m> FunctionSsa<'m> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn precision(&self, node: &Node) -> Precision {
         let may_be_special = node.flags.intersects(Flags::RELAXED | Flags::EXACT | self.wrap_flags);
         if !may_be_special && !matches!(node.op, Op::SRem | Op::SMod) {
@@ -135,7 +135,7 @@ impl<'m> FunctionSsa<'m> {
         node.notes != Note::NONE && (has(decoration::FP_ROUNDING_MODE) || has(decoration::SATURATED_CONVERSION))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn operation(&self, node: &Node, op: Op, result: Scalar, operand: Scalar, operands: &[Term]) -> Definition {
         Definition::operation(node.block, op, self.precision(node), result, operand, operands)
     }
@@ -299,7 +299,7 @@ impl Ssa for FunctionSsa<'_> {
     }
 
     /// Arithmetic on two operands, one component at a time. No bound can be given on that.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn define_quickly(&self, lane: Lane) -> Option<Definition> {
         let node = self.function.nodes.get(Value(lane.value))?;
         let signature = node.op.signature();

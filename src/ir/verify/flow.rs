@@ -21,7 +21,7 @@ impl<'c, F: Fn(Value, Option<Value>) -> bool> Checker<'c, F> {
         Self { module, function, is_defined, dominators: None }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn check_operands(&mut self, value: Value) -> Result<(), Fault> {
         let node = &self.function[value];
         for &operand in self.function.list(node.operands()) {
@@ -63,7 +63,7 @@ impl<'c, F: Fn(Value, Option<Value>) -> bool> Checker<'c, F> {
     }
 
     /// Without a user, the use is at the end of `block`.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn check_use(&mut self, operand: Value, block: Block, user: Option<Value>) -> Result {
         let Some(home) = self.function.nodes.get(operand).map(|node| node.block) else {
             return require(operand != Value::NONE, "an operand is missing");
@@ -73,7 +73,7 @@ impl<'c, F: Fn(Value, Option<Value>) -> bool> Checker<'c, F> {
         require(is_available, "a value is used where its definition does not dominate")
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn dominators(&mut self) -> Result<&Dominators<'c>> {
         match self.dominators {
             Some(ref dominators) => Ok(dominators),

@@ -13,7 +13,7 @@ pub(crate) fn verify_global(globals: &Globals, value: Value) -> Result {
 }
 
 /// The same, with a copy of the global at hand, so that a caller who knows its opcode pays for no other's rules.
-#[inline(always)]
+#[cfg_attr(not(for_size), inline(always))]
 pub(crate) fn check_global(globals: &Globals, value: Value, global: Global, grammar: Grammar) -> Result {
     let (ty, operands, is_extended) = (global.ty, globals.list(global.operands), opcode::is_extended(global.opcode));
     for &operand in operands {
@@ -68,7 +68,7 @@ pub(crate) fn check_global(globals: &Globals, value: Value, global: Global, gram
     require(fits, "a constant or variable does not fit its type")
 }
 
-#[inline(always)]
+#[cfg_attr(not(for_size), inline(always))]
 fn verify_type(globals: &Globals, opcode: u16, operands: &[Value]) -> Result {
     let is_part = |&ty: &Value| globals.is_value_type(ty) || globals.has(ty, GlobalFlags::FORWARD);
     let is_result = |ty: &Value| is_part(ty) || globals.is_void(*ty);

@@ -54,12 +54,12 @@ const TO_ENTRY: &str = "a branch leads to the function's first block";
 /// The message of a broken rule. Unlike an `Error`, it comes back in registers.
 pub(crate) type Verdict<T = ()> = Result<T, &'static str>;
 
-#[inline(always)]
+#[cfg_attr(not(for_size), inline(always))]
 fn ensure(holds: bool, message: &'static str) -> Verdict {
     if holds { Ok(()) } else { Err(message) }
 }
 
-#[inline(always)]
+#[cfg_attr(not(for_size), inline(always))]
 fn blame(value: Value, verdict: Verdict) -> Result<(), Fault> {
     verdict.map_err(|message| Fault { error: Error::invalid(message), value })
 }

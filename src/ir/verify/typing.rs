@@ -13,7 +13,7 @@ const NO_PART: &str = "an index selects no part of the composite";
 const WRONG_TYPE: &str = "an operand has the wrong type for the operation";
 
 /// The type of an operand that is a value. `NONE` for a literal, a type or a function.
-#[inline(always)]
+#[cfg_attr(not(for_size), inline(always))]
 pub(super) fn value_type(globals: &Globals, function: &Function, operand: Value) -> Type {
     match function.nodes.get(operand) {
         Some(node) => node.ty,
@@ -21,7 +21,7 @@ pub(super) fn value_type(globals: &Globals, function: &Function, operand: Value)
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(for_size), inline(always))]
 pub(super) fn global_type(globals: &Globals, operand: Value) -> Type {
     globals.get(operand).filter(|global| global.opcode != opcode::FUNCTION).map_or(Type::NONE, |global| global.ty)
 }
@@ -42,7 +42,7 @@ pub(crate) fn verify_types(module: &Module, function: &Function, value: Value) -
 }
 
 /// The same, for one that is about to end its block so far. The commonest are seen to without a call.
-#[inline(always)]
+#[cfg_attr(not(for_size), inline(always))]
 pub(crate) fn check_types(module: &Module, function: &Function, node: &Node, operands: &[Value]) -> Verdict {
     let (globals, op, ty) = (&module.globals, node.op, node.ty);
     let typing = Typing { globals, function, ty, operands };
@@ -100,27 +100,27 @@ struct Typing<'t> {
 }
 
 impl Typing<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn type_of(&self, operand: Value) -> Type {
         value_type(self.globals, self.function, operand)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn shape_of(&self, operand: Value) -> Option<Shape> {
         self.globals.shape(self.type_of(operand))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn is_integer(&self, operand: Value) -> bool {
         self.globals.is_scalar(self.type_of(operand), Kind::Int)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn count(&self, count: u8) -> Verdict {
         if self.operands.len() == count as usize { Ok(()) } else { Err(WRONG_COUNT) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn all_shaped(&self, operands: &[Value], shape: Shape) -> bool {
         for &operand in operands {
             if self.shape_of(operand) != Some(shape) {
@@ -130,7 +130,7 @@ impl Typing<'_> {
         true
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn result(&self, kind: Kind) -> Verdict<Shape> {
         let ty = self.globals.get(self.ty).filter(|ty| ty.flags.contains(GlobalFlags::TYPE));
         ty.and_then(|ty| ty.shape)
@@ -138,7 +138,7 @@ impl Typing<'_> {
             .ok_or("the result has the wrong type for the operation")
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn same(&self, kind: Kind, count: u8) -> Verdict {
         self.count(count)?;
         self.result(kind)?;
@@ -150,7 +150,7 @@ impl Typing<'_> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn arithmetic(&self, signature: Signature) -> Verdict {
         let (globals, operands) = (self.globals, self.operands);
         let result = |kind| self.result(kind);
@@ -219,7 +219,7 @@ impl Typing<'_> {
     }
 
     /// The type of the part that literal indices lead to.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn part_type(&self, mut ty: Type, indices: &[Value]) -> Verdict<Type> {
         for &index in indices {
             ensure(index.is_literal(), NO_PART)?;
@@ -232,7 +232,7 @@ impl Typing<'_> {
         Ok(ty)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn composite(&self, op: Op) -> Verdict {
         let (globals, ty) = (self.globals, self.ty);
         ensure(globals.is_value_type(ty), "the result needs the type of a value")?;
@@ -279,7 +279,7 @@ impl Typing<'_> {
     }
 
     /// Checks that `pointer` points to `ty`, or to anything if it is untyped, and the memory operands.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn moves(&self, pointer: Value, ty: Type, memory_operands: &[Value]) -> Verdict {
         let (globals, pointer) = (self.globals, self.type_of(pointer));
         match globals.pointee(pointer) {
@@ -289,7 +289,7 @@ impl Typing<'_> {
         ensure(memory_operands.first().is_none_or(|mask| mask.is_literal()), "bad memory operands")
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn special(&self, op: Op, block: Block) -> Verdict {
         let (globals, ty) = (self.globals, self.ty);
         match (op, self.operands) {
@@ -310,7 +310,7 @@ impl Typing<'_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn variable(&self, block: Block, class: Value, initializer: &[Value]) -> Verdict {
         const LOCAL: Value = Value::short(storage::FUNCTION as u16);
         ensure(initializer.len() <= 1, WRONG_COUNT)?;
@@ -331,7 +331,7 @@ impl Typing<'_> {
         ensure(fits, "a call's arguments or result differ from the function's type")
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn access(&self, base: Value, indices: &[Value]) -> Verdict {
         let globals = self.globals;
         let (class, mut ty) = globals.pointer(self.type_of(base)).ok_or("an access chain must start from a pointer")?;
@@ -344,7 +344,7 @@ impl Typing<'_> {
         ensure(fits, "an access chain has another type than the part that it points to")
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn terminator(&self, node: &Node) -> Verdict {
         let globals = self.globals;
         ensure(node.next() == Value::NONE, "an instruction follows a terminator")?;
@@ -375,7 +375,7 @@ impl Typing<'_> {
 }
 
 /// Whether these are all the parts of a composite type.
-#[inline(always)]
+#[cfg_attr(not(for_size), inline(always))]
 pub(super) fn is_made_of(globals: &Globals, ty: Type, parts: &[Value], type_of: impl Fn(Value) -> Type) -> bool {
     let is_counted =
         globals.length(ty).map_or_else(|| globals.member(ty, 0).is_some(), |length| length == parts.len() as u64);

@@ -48,7 +48,7 @@ pub(crate) struct Grammar {
     properties: u16,
 }
 
-#[inline(always)]
+#[cfg_attr(not(for_size), inline(always))]
 fn row_of(opcode: u16) -> Option<usize> {
     if (opcode as usize) < DENSE { Some(opcode as usize) } else { search(opcode) }
 }
@@ -58,7 +58,7 @@ fn search(opcode: u16) -> Option<usize> {
 }
 
 impl Grammar {
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn of(opcode: u16) -> Result<Self> {
         match row_of(opcode).map(|row| INSTRUCTIONS[row]) {
             Some((_, pattern, properties)) if properties & KNOWN != 0 => Ok(Self { pattern, properties }),
@@ -200,7 +200,7 @@ pub(crate) struct Slots {
 
 impl Slots {
     /// The next operand, and whether the instruction may end before it. `None` where it must end.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn next(&mut self) -> Option<(Slot, bool)> {
         let mut is_optional = false;
         loop {
@@ -236,7 +236,7 @@ impl Slots {
     }
 
     /// The next operand of an instruction that has one more.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn expect(&mut self) -> Result<Slot> {
         self.next().map(|(slot, _)| slot).ok_or(Error::invalid("the instruction has too many operands"))
     }

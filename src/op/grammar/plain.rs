@@ -61,13 +61,13 @@ static PARAMETER_COUNTS: [Option<u8>; DECORATIONS] = {
 
 impl Plain {
     /// For the operands after the result, or after the target of a name or a decoration.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn of(opcode: u16) -> Self {
         *BY_OPCODE.get(opcode as usize).unwrap_or(&IRREGULAR)
     }
 
     /// Splits `words` into ids and literals, and a string or nothing. `None` unless the pattern takes them so.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn split(self, words: &[u32]) -> Option<(&[u32], &[u32])> {
         let (head, rest) = words.split_at_checked(self.count.into())?;
         let fits = match self.tail {

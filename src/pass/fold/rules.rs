@@ -9,7 +9,7 @@ use crate::op::Op;
 const LONGEST_CHASE: usize = 64;
 
 /// A quick test, by the number of an instruction's operands and of the local ones among them.
-#[inline(always)]
+#[cfg_attr(not(for_size), inline(always))]
 pub(super) fn may_apply(op: Op, operands: u32, locals: u32) -> bool {
     match op {
         Op::Select | Op::Bitcast => true,
@@ -20,7 +20,7 @@ pub(super) fn may_apply(op: Op, operands: u32, locals: u32) -> bool {
 }
 
 /// The operand that leaves the other as it is, and the one that is the result. No such rule holds for all floats.
-#[inline(always)]
+#[cfg_attr(not(for_size), inline(always))]
 fn special_operands(op: Op) -> Option<(i8, Option<i8>)> {
     match op {
         Op::IAdd | Op::ISub | Op::Xor | Op::Shl | Op::UShr | Op::SShr => Some((0, None)),

@@ -124,7 +124,7 @@ impl Renamer<'_, '_, '_> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn pass_arguments(&mut self, function: &mut Function, block: Block) -> Result {
         for edge in function.outgoing(block) {
             if function[edge].args.len > 0 {

@@ -79,7 +79,7 @@ struct Scanner<'c, 'g, 'o, 's> {
 }
 
 impl Scanner<'_, '_, '_, '_> {
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn path_of(&self, pointer: Value) -> Option<Path> {
         self.local_paths.get(pointer).or_else(|| self.private_paths.get(pointer.global_index()))?.some()
     }
@@ -125,7 +125,7 @@ impl Scanner<'_, '_, '_, '_> {
     }
 
     /// A load or a store.
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn scan_transfer(&mut self, function: &Function, value: Value) -> Result {
         let is_plain =
             |rest: &[Value]| rest.first().is_none_or(|&mask| self.globals.word(mask) & memory_access::VOLATILE == 0);
@@ -142,7 +142,7 @@ impl Scanner<'_, '_, '_, '_> {
         self.uses.accesses.push((value, path))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(for_size), inline(always))]
     fn scan_other(&mut self, function: &mut Function, value: Value) -> Result {
         let (node, operands) = (&function[value], function.operands(value));
         let path = match (node.op, operands) {
