@@ -32,6 +32,7 @@ pub(super) fn check(rebindings: &[Rebinding]) -> crate::Result {
 }
 
 /// Returns how many variables it moved. One without a set is in set 0, as in OpenGL.
+#[inline(never)]
 pub(super) fn replace(globals: &mut Globals, rebindings: &[Rebinding]) -> Result<u32> {
     let mut count = 0;
     for variable in globals.values() {
@@ -57,6 +58,7 @@ pub(super) fn replace(globals: &mut Globals, rebindings: &[Rebinding]) -> Result
 
 /// Validators let some things be said twice. If Tepui believed one saying and the driver the other, a shader could
 /// keep a descriptor that it should lose, or get a larger workgroup than its indices were proved for.
+#[inline(never)]
 pub(super) fn refuse_ambiguity(module: &Module) -> Result {
     let globals = &module.globals;
     for notes in globals.values().map(|value| globals[value].notes) {

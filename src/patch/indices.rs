@@ -24,6 +24,7 @@ struct Clamp {
     last: u64,
 }
 
+#[inline(never)]
 pub(super) fn run(module: &mut Module, report: &mut PatchReport) -> crate::Result {
     for id in module.functions.keys() {
         let mut clamps = find_indices(module, id)?;

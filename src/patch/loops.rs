@@ -53,6 +53,7 @@ struct Progress {
     tank: Value,
 }
 
+#[inline(never)]
 pub(super) fn run(module: &mut Module, options: &PatchOptions, report: &mut PatchReport) -> crate::Result {
     let Some(bound) = [options.loop_bound, options.fuel].into_iter().filter(|&bound| bound != 0).min() else {
         return Ok(());

@@ -5,6 +5,8 @@
 //! matters. `promises` strips what the shader merely claims, `zeros` and `total` define what it leaves undefined, and
 //! only then is it analyzed. `loops` comes before `indices`, since a new exit voids what the old ones implied.
 //! `unguarded` refuses the accesses that no guard can cover.
+//!
+//! No step is inlined, so that its frame does not lie under those of the others.
 
 mod bindings;
 mod emit;
@@ -99,6 +101,7 @@ impl Module<'_> {
     }
 }
 
+#[inline(never)]
 fn prepare(module: &mut Module) -> Result {
     pass::pipelines::prepare(module, &mut |_, _, _| {}).map(|_| ())
 }

@@ -20,6 +20,7 @@ const CLAIMS: [u32; 7] = [
     decoration::NO_UNSIGNED_WRAP,
 ];
 
+#[inline(never)]
 pub(super) fn strip(module: &mut Module) -> crate::Result {
     strip_modes(module)?;
     strip_declarations(&mut module.globals)?;

@@ -17,6 +17,7 @@ use crate::op::Op;
 use crate::op::spv::{decoration, opcode, storage};
 use crate::pass::repair;
 
+#[inline(never)]
 pub(super) fn run(module: &mut Module, report: &mut PatchReport, tally: &mut Tally) -> crate::Result {
     let globals = &module.globals;
     if globals.traits.is_physical || !globals.values().any(|ty| globals[ty].opcode == opcode::TYPE_RUNTIME_ARRAY) {

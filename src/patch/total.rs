@@ -21,6 +21,7 @@ use crate::pass::specialize::fold_declarations;
 const MOST_ROUNDS: usize = 8;
 
 /// Returns whether anything changed.
+#[inline(never)]
 pub(super) fn run(module: &mut Module) -> crate::Result<bool> {
     module.on_each_function(|globals, function, _| {
         let count = function.nodes.len();
@@ -149,6 +150,7 @@ fn convertible(builder: &mut Builder, op: Op, integer: Scalar, float: Value) -> 
 }
 
 /// The same for the specialization operations that folding has left, since the length of an array may rest on one.
+#[inline(never)]
 pub(super) fn define_declarations(module: &mut Module) -> crate::Result {
     for _ in 0..=MOST_ROUNDS {
         fold_declarations(module)?;

@@ -75,6 +75,7 @@ impl<'t> Tally<'t> {
 }
 
 /// Code that the module does not hold may loop for ever, so it counts even without `with_accesses`.
+#[inline(never)]
 pub(super) fn find(module: &Module, with_accesses: bool, tally: &mut Tally) -> crate::Result {
     let globals = &module.globals;
     // No API takes a kernel without addresses, and nothing tells its handles and pointers from other values.

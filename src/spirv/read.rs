@@ -21,6 +21,7 @@ impl<'a> Module<'a> {
     /// Reads a SPIR-V module of either byte order, and checks it. The module does not borrow `words`.
     ///
     /// A function that `entry` does not need has only its framing checked.
+    #[inline(never)]
     pub fn read_spirv(arena: &'a Arena<'a>, words: &[u32], entry: Entry) -> Result<Self> {
         let mut swapped = Vec::new(arena.scratch());
         if words.first() == Some(&MAGIC.swap_bytes()) {

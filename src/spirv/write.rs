@@ -14,6 +14,7 @@ impl Module<'_> {
     ///
     /// If that is more than `out` holds, `out` is of no use: call again with enough room.
     /// A shader must be structured, as the `structurize` pass leaves it.
+    #[inline(never)]
     pub fn write_spirv(&self, out: &mut [u32]) -> Result<usize> {
         self.check_usable()?;
         let scratch = self.arena.scratch();

@@ -83,7 +83,7 @@ class Program:
                 if instruction.goes_on() and (callee not in self.starts or callee in returning):
                     self.comes_from[after.address].append(instruction)
             for instruction in symbol.code:
-                for target in self.cases(instruction) or [instruction.target()]:
+                for target in (*self.cases(instruction), instruction.target()):
                     self.comes_from[target].append(instruction._replace(op="b", operands=""))
 
     def may_return(self, symbol: Symbol) -> bool:
