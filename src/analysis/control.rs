@@ -114,6 +114,9 @@ impl<'a> Control<'a> {
     #[inline]
     pub fn back_edges(&self, block: Block) -> &[Predecessor] {
         let (edges, position) = (self.flow.predecessors(block), self.flow.position(block));
+        if edges.last().is_none_or(|last| self.flow.position(last.block) < position) {
+            return &[];
+        }
         &edges[edges.partition_point(|edge| self.flow.position(edge.block) < position)..]
     }
 

@@ -197,21 +197,21 @@ impl<'a> Facts<'a> {
         let scalar = decode(fact.0);
         match fact.0 & 0xF000_0000 {
             ANY => *range = Range::any(scalar),
-            SMALL_CONSTANT => *range = Range::constant(scalar, u64::from(fact.0 << 4 >> 12) << payload_shift(scalar)),
+            SMALL_CONSTANT => write_constant(scalar, u64::from(fact.0 << 4 >> 12) << payload_shift(scalar), range),
             _ if fact == Fact::EMPTY => *range = Range::Empty,
             _ if fact == Fact::UNDEFINED => *range = Range::Undefined,
             _ => self.load_pooled((fact.0 ^ POOLED) as usize, range),
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn load_pooled(&self, place: usize, range: &mut Range) {
         let header = self.pool[place];
         let scalar = decode(header);
         let signed = |number: u64| if scalar.bits > 32 { number as i64 } else { i64::from(number as i32) };
         if header & IS_CONSTANT != 0 {
             let [value] = self.numbers(scalar, place);
-            *range = Range::constant(scalar, value);
+            write_constant(scalar, value, range);
         } else if scalar.kind == Kind::Float {
             let [low, high] = self.numbers(scalar, place).map(signed);
             *range = Range::Float(FloatRange {
@@ -250,4 +250,9 @@ impl<'a> Facts<'a> {
         }
         Ok(Fact(POOLED | place as u32))
     }
+}
+
+#[inline(never)]
+fn write_constant(scalar: Scalar, bits: u64, range: &mut Range) {
+    *range = Range::constant(scalar, bits);
 }

@@ -5,7 +5,7 @@ use super::counts::Drift;
 use super::facts::{Fact, Facts};
 use super::guards::{Guards, IS_EQUAL};
 use super::node::{ENTRY, Input, LAST_EDGE, Node, NodeId, Rule, SUBJECT};
-use super::slots::{Place, Slots, VACANT};
+use super::slots::{Slots, VACANT};
 use super::solve::Search;
 use super::steps::sum_of_steps;
 use super::{Definition, FloatMode, Lane, Precision, Range, Ssa, Term};
@@ -165,23 +165,21 @@ impl<S: Ssa> Graph<'_, '_, S> {
 
     #[inline(never)]
     fn look_up_slowly(&mut self, lane: Lane) -> Result<Input> {
-        let place = self.store.slots.place(self.ssa, lane)?;
-        let found = self.fill(place, lane)?;
-        if found.as_lane().is_some() { self.follow_aliases(lane, found) } else { Ok(found) }
+        if !self.store.slots.is_vacant_first(lane) {
+            return self.follow_aliases(lane);
+        }
+        let found = self.add_lane(lane)?;
+        self.store.slots.set_first(lane, found);
+        if found.as_lane().is_some() { self.follow_aliases(lane) } else { Ok(found) }
     }
 
-    /// What a lane's slot holds, once it holds something.
+    /// The lane's node, or what it is an alias of.
     #[cfg_attr(not(for_size), inline(always))]
-    fn fill(&mut self, place: Place, lane: Lane) -> Result<Input> {
-        if self.store.slots[place] != VACANT {
-            return Ok(self.store.slots[place]);
+    fn add_lane(&mut self, lane: Lane) -> Result<Input> {
+        match self.ssa.define_quickly(lane) {
+            Some(definition) => self.add_definition(lane, &definition),
+            None => self.add_any_definition(lane),
         }
-        let found = match self.ssa.define_quickly(lane) {
-            Some(definition) => self.add_definition(lane, &definition)?,
-            None => self.add_any_definition(lane)?,
-        };
-        self.store.slots[place] = found;
-        Ok(found)
     }
 
     #[inline(never)]
@@ -191,18 +189,23 @@ impl<S: Ssa> Graph<'_, '_, S> {
 
     /// The slots of aliases hold the path to a definition, until a second walk puts the answer in each.
     #[inline(never)]
-    fn follow_aliases(&mut self, first: Lane, mut found: Input) -> Result<Input> {
+    fn follow_aliases(&mut self, first: Lane) -> Result<Input> {
         // Brent's way to find a cycle: the mark moves up after twice as many steps each time.
         let (mut last, mut mark, mut steps) = (first, first, 0u32);
-        while let Some(lane) = found.as_lane() {
-            require(lane != mark, Cause::CycleOfAliases)?;
-            (last, steps) = (lane, steps + 1);
-            if steps.is_power_of_two() {
-                mark = lane;
+        let found = loop {
+            let place = self.store.slots.place(self.ssa, last)?;
+            let mut found = self.store.slots[place];
+            if found == VACANT {
+                found = self.add_lane(last)?;
+                self.store.slots[place] = found;
             }
-            let place = self.store.slots.place(self.ssa, lane)?;
-            found = self.fill(place, lane)?;
-        }
+            let Some(next) = found.as_lane() else { break found };
+            require(next != mark, Cause::CycleOfAliases)?;
+            (last, steps) = (next, steps + 1);
+            if steps.is_power_of_two() {
+                mark = next;
+            }
+        };
         let mut alias = Some(first);
         while let Some(lane) = alias.filter(|&lane| lane != last) {
             let place = self.store.slots.place(self.ssa, lane)?;
@@ -211,7 +214,6 @@ impl<S: Ssa> Graph<'_, '_, S> {
         Ok(found)
     }
 
-    /// The lane's node, or what it is an alias of.
     #[cfg_attr(not(for_size), inline(always))]
     fn add_definition(&mut self, lane: Lane, definition: &Definition) -> Result<Input> {
         let (block, scalar, fact) = match *definition {

@@ -213,7 +213,7 @@ impl Node {
     }
 }
 
-#[inline(never)]
+#[inline]
 fn header(entry: &Range, back: &Range, drift: &Range) -> Range {
     match (entry, entry.join(back), drift) {
         // Only a regular loop has a drift. Other cycles can be entered by an edge that goes against the order.

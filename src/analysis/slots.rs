@@ -52,6 +52,17 @@ impl<'a> Slots<'a> {
         (found.0 < ELSEWHERE || found.as_fact().is_some()).then_some(found)
     }
 
+    /// Whether it is a first lane that has an empty slot in the dense table.
+    #[cfg_attr(not(for_size), inline(always))]
+    pub fn is_vacant_first(&self, lane: Lane) -> bool {
+        lane.component == 0 && self.firsts.get(lane.value as usize) == Some(&VACANT)
+    }
+
+    #[cfg_attr(not(for_size), inline(always))]
+    pub fn set_first(&mut self, lane: Lane, found: Input) {
+        self.firsts[lane.value as usize] = found;
+    }
+
     #[cfg_attr(not(for_size), inline(always))]
     pub fn place(&mut self, ssa: &impl Ssa, lane: Lane) -> Result<Place> {
         match self.firsts.get(lane.value as usize) {

@@ -150,7 +150,22 @@ impl<'m> Facts<'m> {
     /// With no block, it holds wherever the value is defined.
     #[inline]
     pub fn range(&mut self, value: u32, component: u32, block: Option<u32>) -> Result<ValueRange> {
+        if !Value(value).is_local() {
+            return self.global_range(value, component, block);
+        }
         let (term, scalar) = self.term(value, component, block)?;
+        self.range_of(term, scalar, block)
+    }
+
+    /// Kept apart, so that the other case knows its term to be a lane.
+    #[inline(never)]
+    fn global_range(&mut self, value: u32, component: u32, block: Option<u32>) -> Result<ValueRange> {
+        let (term, scalar) = self.term(value, component, block)?;
+        self.range_of(term, scalar, block)
+    }
+
+    #[cfg_attr(not(for_size), inline(always))]
+    fn range_of(&mut self, term: Term, scalar: Scalar, block: Option<u32>) -> Result<ValueRange> {
         let (id, known) = (self.id, |range| ValueRange::new(scalar, range));
         let found = self.analysis.map_range(&self.ssa, term, block.map(Block), |_| known(Range::Undefined), known);
         found.map_err(|error| error.at(Place::Function(id.0)))
@@ -175,15 +190,18 @@ impl<'m> Facts<'m> {
     #[cfg_attr(not(for_size), inline(always))]
     fn term(&self, value: u32, component: u32, block: Option<u32>) -> Result<(Term, Scalar)> {
         let (value, block, function) = (Value(value), block.map(Block), self.ssa.function);
-        let (home, shape) = match function.nodes.get(value) {
-            Some(node) => (node.block, self.ssa.globals.shape(node.ty)),
-            None => {
-                (Function::ENTRY, self.ssa.globals.get(value).filter(|it| it.ty != Value::NONE).and_then(|it| it.shape))
+        let lacking = || Error::argument("value {} is no scalar or vector that has this component").with(value.0);
+        let (home, shaped) = match value.is_local() {
+            true => function.nodes.get(value).map(|node| (node.block, node.ty)),
+            false => {
+                self.ssa.globals.get(value).filter(|global| global.ty != Value::NONE).map(|_| (Function::ENTRY, value))
             }
-        };
-        let Some(shape) = shape.filter(|shape| home != Block::NONE && component < shape.components.into()) else {
-            return Err(Error::argument("value {} is no scalar or vector that has this component").with(value.0));
-        };
+        }
+        .ok_or_else(lacking)?;
+        let shape = self.ssa.globals.shape(shaped).ok_or_else(lacking)?;
+        if home == Block::NONE || component >= shape.components.into() {
+            return Err(lacking());
+        }
         self.check_defined(value, home, block)?;
         Ok((self.ssa.term(value, component as u8), shape.scalar))
     }
