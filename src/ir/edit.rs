@@ -59,28 +59,30 @@ impl Function<'_> {
         self.nodes.get_mut(value).map_or_else(|| &mut self.blocks[block].last, |node| &mut node.previous)
     }
 
-    /// Inserts a copy of each instruction of another function's block, as `insert` would. `copies` maps the values of
-    /// that function, and learns the new ones, whose handles follow one another.
+    /// Inserts a copy of each instruction of another function's block, as `insert` would, and notes it in `copies`.
+    /// Their handles follow one another. The caller must put their operands at `offset`, laid out as in that function.
     #[inline(never)]
     pub fn insert_copies(
         &mut self,
         (source, from): (&Function, Block),
-        copies: &mut [Value],
+        (copies, offset): (&mut [Value], u32),
         (block, next): (Block, Value),
     ) -> Result {
         let (first, mut value) = (Value::new(self.nodes.len()), source[from].first);
         let mut last = *self.link_back(block, next);
         *self.link_on(block, last) = first;
-        while let Some(node) = source.nodes.get(value) {
-            let (start, after) = (self.pool.len() as u32, Value::new(self.nodes.len() + 1));
-            self.pool.extend_mapped(source.list(node.operands()), |it| *copies.get(it.index()).unwrap_or(&it))?;
-            last = self.nodes.add(Node { start, block, previous: last, next: after, ..*node })?;
-            copies[value.index()] = last;
+        let (originals, copies) = (&**source.nodes, &mut copies[..source.nodes.len()]);
+        while let Some(node) = originals.get(value.index()) {
+            let copy = self.nodes.add(*node)?;
+            let node = &mut self[copy];
+            copies[value.index()] = copy;
             value = node.next;
+            (node.start, node.block, node.previous, node.next) = (node.start + offset, block, last, Value(copy.0 + 1));
+            last = copy;
         }
         *self.link_on(block, last) = next;
         *self.link_back(block, next) = last;
-        List::since(&self.pool, 0).map(|_| ())
+        Ok(())
     }
 
     #[cfg_attr(not(for_size), inline(always))]
@@ -146,11 +148,18 @@ impl Function<'_> {
         value
     }
 
-    /// Resolves the operands or arguments in a list, and returns how many of them are then local.
     #[inline]
-    pub fn resolve_list(&mut self, list: List) -> u32 {
+    pub fn resolve_list(&mut self, list: List) {
         let nodes = &mut **self.nodes;
-        self.pool[list.range()].iter_mut().map(|operand| u32::from(resolve(nodes, operand))).sum()
+        self.pool[list.range()].iter_mut().for_each(|operand| resolve(nodes, operand));
+    }
+
+    /// Resolves the arguments of a run of edges.
+    #[inline]
+    pub fn resolve_arguments(&mut self, edges: List) {
+        for edge in (**self.edges)[edges.range()].iter().filter(|edge| edge.args.len > 0) {
+            self.pool[edge.args.range()].iter_mut().for_each(|argument| resolve(&mut self.nodes, argument));
+        }
     }
 
     /// Resolves every operand and argument. No block may have a removed parameter.
@@ -319,28 +328,14 @@ impl Function<'_> {
     }
 }
 
-/// Returns whether the operand is then local.
+/// Halves the chain of forwarding addresses as it goes, which keeps all walks together near-linear.
 #[cfg_attr(not(for_size), inline(always))]
-fn resolve(nodes: &mut [Node], operand: &mut Value) -> bool {
-    let Some(node) = nodes.get(operand.index()) else { return false };
-    if node.op != Op::Removed {
-        return true;
+fn resolve(nodes: &mut [Node], operand: &mut Value) {
+    let forward =
+        |nodes: &[Node], value: Value| Some(nodes.get(value.index()).filter(|it| it.op == Op::Removed)?.previous);
+    while let Some(next) = forward(nodes, *operand) {
+        let Some(after) = forward(nodes, next) else { return *operand = next };
+        nodes[operand.index()].previous = after;
+        *operand = after;
     }
-    let is_chain = nodes.get(node.previous.index()).is_some_and(|next| next.op == Op::Removed);
-    *operand = if is_chain { shorten_chain(nodes, *operand) } else { node.previous };
-    operand.is_local()
-}
-
-/// Makes each forwarding address from `start` on lead straight to the end, and returns that.
-#[inline(never)]
-fn shorten_chain(nodes: &mut [Node], start: Value) -> Value {
-    let mut end = start;
-    while let Some(node) = nodes.get(end.index()).filter(|node| node.op == Op::Removed) {
-        end = node.previous;
-    }
-    let mut step = start;
-    while step != end {
-        step = core::mem::replace(&mut nodes[step.index()].previous, end);
-    }
-    end
 }

@@ -119,6 +119,12 @@ impl<'a> Globals<'a> {
         self.items.resize(len, blank)
     }
 
+    /// The globals themselves, in order.
+    #[inline]
+    pub fn all(&self) -> &[Global] {
+        &self.items
+    }
+
     pub fn len(&self) -> usize {
         self.items.len()
     }
@@ -126,6 +132,13 @@ impl<'a> Globals<'a> {
     /// The globals that there are now.
     pub fn values(&self) -> impl DoubleEndedIterator<Item = Value> + use<> {
         (0..self.items.len()).map(Value::global)
+    }
+
+    /// The first global from number `first` on that has one of these opcodes.
+    #[cfg_attr(not(for_size), inline(always))]
+    pub fn next_of(&self, first: usize, opcodes: &[u16]) -> Option<Value> {
+        let found = self.items.get(first..)?.iter().position(|global| opcodes.iter().any(|&it| it == global.opcode));
+        Some(Value::global(first + found?))
     }
 
     /// `None` for any operand that is not a global.

@@ -3,10 +3,10 @@
 //! The order is a reverse postorder in which a header counts its merge block as its first-visited
 //! successor, and its continue block as the next. That makes each construct one run of blocks.
 
-use super::{Edge, Function, Globals, Structure};
+use super::{BlockData, Edge, Function, Globals, Structure};
 use crate::cause::{Cause, Result};
 use crate::graph::{Block, Cfg, Dominators, Flow};
-use crate::mem::{Handle, Region, Stack, Vec};
+use crate::mem::{Handle, Region, Stack, Vec, hash_words};
 
 const UNPLACED: u32 = u32::MAX;
 const WAITING: u32 = u32::MAX - 1;
@@ -23,6 +23,12 @@ impl Function<'_> {
         } else {
             self.order_by_search(&mut stack, globals, scratch)?;
         }
+        self.link_edges();
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn link_edges(&mut self) {
         let (blocks, edges) = (&mut **self.blocks, &mut **self.edges);
         for &block in self.layout.iter().rev() {
             let outgoing = blocks[block.index()].edges;
@@ -31,7 +37,6 @@ impl Function<'_> {
                 edge.next_incoming = core::mem::replace(first, Edge(outgoing.start + index as u32));
             }
         }
-        Ok(())
     }
 
     /// `relayout`, after a change that keeps structure.
@@ -40,13 +45,32 @@ impl Function<'_> {
         if self.structure == Structure::Structured { Ok(()) } else { Err(Cause::BrokenStructure) }
     }
 
-    /// `relayout`, after a change that keeps structure if there was any `before`.
+    /// `relayout`, after a change that is sure to keep structure if there was any `before`. Only a debug build checks
+    /// that it has.
     pub fn relayout_keeping(&mut self, before: Structure, globals: &mut Globals, scratch: Region) -> Result {
-        if before == Structure::Structured {
-            self.relayout_structured(globals, scratch)
-        } else {
-            self.relayout(globals, scratch)
+        if before != Structure::Structured {
+            return self.relayout(globals, scratch);
         }
+        if !self.order_as_nested(&mut Stack::new(scratch, self.blocks.len())?)? {
+            return self.relayout_structured(globals, scratch);
+        }
+        for position in 0..self.layout.len() {
+            if !self[self.layout[position]].is_reachable {
+                self.empty_unreachable(globals, self.layout[position])?;
+            }
+        }
+        debug_assert!(self.is_as_checked(globals, scratch));
+        self.link_edges();
+        Ok(())
+    }
+
+    /// Whether the function is structured, in just the constructs that its blocks say.
+    fn is_as_checked(&mut self, globals: &mut Globals, scratch: Region) -> bool {
+        let digest =
+            |it: &Self| hash_words(it.blocks.iter().flat_map(|data| [data.construct.0, data.is_in_continue.into()]));
+        let before = digest(self);
+        let found = self.check_structure(globals, scratch).ok();
+        found.is_none_or(|found| found == Structure::Structured && digest(self) == before)
     }
 
     /// The dominator tree of a function that is laid out.
@@ -91,39 +115,48 @@ impl Function<'_> {
         self.layout.reserve(self.blocks.len())
     }
 
-    /// Places each block as soon as the construct that first names it has no earlier one left. That finds what is
-    /// reachable in the same walk, or else returns false. If the result is structured, it is the order of the search.
+    /// Orders the blocks in one walk forwards, which also finds what is reachable and hands the constructs down.
+    /// Returns whether each edge against that order goes to the header of the construct that it is in. If so, and the
+    /// function is structured, this is the order of the search.
     #[inline(never)]
     fn order_as_nested(&mut self, stack: &mut Stack<(Block, u32)>) -> Result<bool> {
         self.forget_layout()?;
         let (blocks, edges) = (&mut **self.blocks, &**self.edges);
-        let (mut block, mut is_exact) = (Self::ENTRY, true);
+        let name = |stack: &mut Stack<_>, data: &mut BlockData, block: Block, (construct, is_in_continue)| {
+            if data.position != UNPLACED {
+                return Ok(());
+            }
+            (data.position, data.construct, data.is_in_continue) = (WAITING, construct, is_in_continue);
+            stack.push((block, 0))
+        };
+        let (mut block, mut is_nested) = (Self::ENTRY, true);
         blocks[block.index()].is_reachable = true;
         loop {
             let data = &mut blocks[block.index()];
             data.position = self.layout.len() as u32;
             self.layout.push(block)?;
+            let BlockData { edges: outgoing, merge, continue_target, .. } = *data;
+            let mut around = (data.construct, data.is_in_continue);
             if data.is_reachable {
-                let outgoing = data.edges;
-                for named in [data.merge, data.continue_target] {
-                    let Some(data) = blocks.get_mut(named.index()) else { break };
-                    if data.position == UNPLACED {
-                        data.position = WAITING;
-                        stack.push((named, 0))?;
+                if merge != Block::NONE {
+                    data.is_in_continue |= continue_target == block;
+                    let outer = core::mem::replace(&mut around, (block, data.is_in_continue));
+                    name(stack, &mut blocks[merge.index()], merge, outer)?;
+                    if let Some(data) = blocks.get_mut(continue_target.index()) {
+                        name(stack, data, continue_target, (block, true))?;
                     }
                 }
                 for edge in edges[outgoing.range()].iter().rev() {
                     let target = &mut blocks[edge.to.index()];
-                    if target.position == UNPLACED {
-                        target.position = WAITING;
-                        stack.push((edge.to, 0))?;
-                    } else if target.position != WAITING && !target.is_reachable {
-                        is_exact = false;
-                    }
                     target.is_reachable = true;
+                    if target.position >= WAITING {
+                        name(stack, target, edge.to, around)?;
+                    } else {
+                        is_nested &= edge.to == around.0;
+                    }
                 }
             }
-            let Some((next, _)) = stack.pop() else { return Ok(is_exact) };
+            let Some((next, _)) = stack.pop() else { return Ok(is_nested) };
             block = next;
         }
     }

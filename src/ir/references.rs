@@ -31,15 +31,23 @@ impl Function<'_> {
         for &block in self.layout.iter() {
             let mut user = self[block].first;
             while let Some(node) = self.nodes.get(user) {
-                if matches!(node.op, Op::Call | Op::Opaque) && !node.flags.contains(Flags::HINT) {
-                    for (place, &operand) in self.list(node.operands()).iter().enumerate() {
-                        let Some(callee) = globals.function(operand) else { continue };
-                        let (is_call, is_in_continue) = (node.op == Op::Call && place == 0, self[block].is_in_continue);
-                        found.push(Reference { user, callee, is_call, is_in_continue })?;
-                    }
+                if matches!(node.op, Op::Call | Op::Opaque) {
+                    self.add_references(globals, user, found)?;
                 }
                 user = node.next;
             }
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn add_references(&self, globals: &Globals, user: Value, found: &mut Vec<Reference>) -> Result {
+        let node = &self[user];
+        let operands = if node.flags.contains(Flags::HINT) { &[] } else { self.list(node.operands()) };
+        for (place, &operand) in operands.iter().enumerate() {
+            let Some(callee) = globals.function(operand) else { continue };
+            let (is_call, is_in_continue) = (node.op == Op::Call && place == 0, self[node.block].is_in_continue);
+            found.push(Reference { user, callee, is_call, is_in_continue })?;
         }
         Ok(())
     }

@@ -69,24 +69,25 @@ impl Function<'_> {
             if !walk.arrive(self, block) {
                 return Ok(Structure::Unstructured);
             }
-            if !self[block].is_reachable {
-                self.empty_unreachable(globals, block, walk.frame)?;
+            let data = &mut self[block];
+            (data.construct, data.is_in_continue) = (walk.frame.header, walk.frame.is_in_continue);
+            data.is_in_continue |= data.continue_target == block && data.is_reachable;
+            if !data.is_reachable {
+                self.empty_unreachable(globals, block)?;
             }
-            let (data, construct) = (&self[block], walk.frame.header);
+            let data = &self[block];
             let op = self.op(data.last);
             if data.is_header() && !walk.open(block, data, op)? || !walk.leave(self, block, data, op == Op::Switch) {
                 return Ok(Structure::Unstructured);
             }
-            let data = &mut self[block];
-            (data.construct, data.is_in_continue) = (construct, walk.frame.is_in_continue);
         }
         Ok(if walk.outer.is_empty() { walk.verdict } else { Structure::Unstructured })
     }
 
     /// Leaves only a terminator. In a continue construct that must still lead to the back edge.
     #[inline(never)]
-    fn empty_unreachable(&mut self, globals: &mut Globals, block: Block, frame: Frame) -> Result {
-        let BlockData { first, last, params, .. } = self[block];
+    pub(super) fn empty_unreachable(&mut self, globals: &mut Globals, block: Block) -> Result {
+        let BlockData { first, last, params, construct, position, is_in_continue, .. } = self[block];
         let mut next = first;
         while next != last {
             let after = self[next].next();
@@ -96,11 +97,11 @@ impl Function<'_> {
         params.range().for_each(|at| self.remove(self.pool[at]));
         self[block].params = List::EMPTY;
         self[block].clear_merge();
-        let target = match frame {
-            Frame { is_continuing: true, .. } if frame.header == frame.innermost_loop => frame.header,
-            Frame { is_in_continue: true, .. } => frame.merge,
-            _ => return self.terminate(block, Op::Unreachable, &[]).map(|_| ()),
-        };
+        if !is_in_continue {
+            return self.terminate(block, Op::Unreachable, &[]).map(|_| ());
+        }
+        let is_latch = self.blocks.get(self[construct].continue_target).is_some_and(|it| it.position <= position);
+        let target = if is_latch { construct } else { self[construct].merge };
         let count = if self[target].is_reachable { self[target].params.len } else { 0 };
         let edge = match self.outgoing(block).next() {
             Some(edge) if self.op(last) == Op::Jump && self[edge].to == target && self[edge].args.len == count => edge,

@@ -9,6 +9,8 @@ pub(super) struct CallGraph<'s> {
     calls_of: Table<'s, FunctionId, List>,
     /// What runs without being called: entry points, and functions whose address is taken.
     pub roots: Vec<'s, FunctionId>,
+    /// Whether an instruction takes the address of a function.
+    pub has_addresses: bool,
     /// All functions, each after those that it calls.
     pub order: Vec<'s, FunctionId>,
 }
@@ -28,6 +30,7 @@ impl<'s> CallGraph<'s> {
             calls_of: Table::filled(scratch, count, List::EMPTY)?,
             order: Vec::with_capacity(scratch, count)?,
             roots: Vec::new(scratch),
+            has_addresses: false,
             calls: Vec::new(scratch),
         };
         module.each_root(false, |id| graph.roots.push(id))?;
@@ -37,7 +40,9 @@ impl<'s> CallGraph<'s> {
             let mut kept = start as usize;
             for index in kept..graph.calls.len() {
                 match graph.calls[index] {
-                    Reference { is_call: false, callee, .. } => graph.roots.push(callee)?,
+                    Reference { is_call: false, callee, .. } => {
+                        graph.roots.push(callee).map(|()| graph.has_addresses = true)?
+                    }
                     call => (graph.calls[kept], kept) = (call, kept + 1),
                 }
             }

@@ -7,7 +7,7 @@
 use super::privates::Privates;
 use crate::cause::Result;
 use crate::graph::Block;
-use crate::ir::{BlockData, Flags, Function, GlobalFlags, List, Module, Node, Value};
+use crate::ir::{BlockData, Flags, Function, GlobalFlags, List, Module, Node, Note, Value};
 use crate::mem::{Handle, Region, Stack, Vec};
 use crate::op::Op;
 use crate::op::spv::{decoration, opcode};
@@ -59,7 +59,13 @@ fn mark_backwards(function: &Function, live: &mut [bool], passed: &mut Stack<Val
         while let Some(node) = nodes.get(value.index()) {
             if live[value.index()] || !node.flags.intersects(Flags::REMOVABLE | Flags::HINT) {
                 live[value.index()] = true;
-                function.list(node.operands()).iter().for_each(|&operand| mark(live, operand));
+                match *function.list(node.operands()) {
+                    // The loop is unrolled, and slow to start.
+                    [] => {}
+                    [only] => mark(live, only),
+                    [left, right] => [left, right].into_iter().for_each(|operand| mark(live, operand)),
+                    ref operands => operands.iter().for_each(|&operand| mark(live, operand)),
+                }
             } else {
                 passed.push(value)?;
             }
@@ -118,13 +124,18 @@ fn remove_dead(function: &mut Function, live: &[bool], passed: &[Value]) -> bool
 }
 
 /// Lets unused types and constants go, and Private variables. What the host can see or set stays.
+#[inline(never)]
 pub(super) fn remove_declarations(module: &mut Module) -> Result<bool> {
     let globals = &mut module.globals;
     for value in globals.values() {
         let global = &globals[value];
         let is_plain =
             global.flags.intersects(GlobalFlags::TYPE | GlobalFlags::KNOWN) || global.opcode == opcode::UNDEF;
-        if is_plain && (global.ty == Value::NONE || globals.decoration(global.notes, decoration::BUILT_IN).is_none()) {
+        if is_plain
+            && (global.notes == Note::NONE
+                || global.ty == Value::NONE
+                || globals.decoration(global.notes, decoration::BUILT_IN).is_none())
+        {
             globals.unpin(value);
         }
     }

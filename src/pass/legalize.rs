@@ -4,27 +4,31 @@
 //! - A negative constant index, which validators reject, becomes the unsigned constant with the same bits.
 
 use crate::cause::Result;
-use crate::ir::{Function, Globals, Module, Value};
+use crate::ir::{Function, Global, Globals, Module, Value};
 use crate::op::Op;
 use crate::op::spv::opcode;
 
 pub(crate) fn run(module: &mut Module) -> crate::Result<bool> {
-    let globals = &module.globals;
-    let has_negative = globals.values().any(|value| is_negative(globals, value));
-    let has_samplers = globals.traits.has_samplers;
-    module.on_each_function(|globals, function, _| {
-        Ok((has_negative && unsign_indices(globals, function)?) | (has_samplers && repeat_sampled_images(function)?))
-    })
+    let has_samplers = module.globals.traits.has_samplers;
+    Ok(unsign_indices(module)?
+        | (has_samplers && module.on_each_function(|_, function, _| repeat_sampled_images(function))?))
 }
 
-#[inline]
-fn is_negative(globals: &Globals, value: Value) -> bool {
-    let is_signed = globals.opcode(value) == opcode::CONSTANT && globals.is_signed(globals[value].ty);
-    is_signed
-        && globals.bits(value).zip(globals.shape(value)).is_some_and(|(bits, shape)| shape.scalar.signed(bits) < 0)
+#[inline(never)]
+pub(super) fn unsign_indices(module: &mut Module) -> crate::Result<bool> {
+    let has_negative = module.globals.all().iter().any(|global| is_negative(&module.globals, global));
+    Ok(has_negative && module.on_each_function(|globals, function, _| unsign_indices_in(globals, function))?)
 }
 
-fn unsign_indices(globals: &mut Globals, function: &mut Function) -> Result<bool> {
+#[cfg_attr(not(for_size), inline(always))]
+fn is_negative(globals: &Globals, global: &Global) -> bool {
+    global.opcode == opcode::CONSTANT
+        && globals.is_signed(global.ty)
+        && global.shape.is_some_and(|it| it.scalar.signed(globals.literal_bits(globals.list(global.operands))) < 0)
+}
+
+#[inline(never)]
+fn unsign_indices_in(globals: &mut Globals, function: &mut Function) -> Result<bool> {
     let mut changed = false;
     for node in function.nodes.iter() {
         let first = match node.op {
@@ -33,7 +37,7 @@ fn unsign_indices(globals: &mut Globals, function: &mut Function) -> Result<bool
             _ => continue,
         };
         for index in function.pool[node.operands().range()].iter_mut().skip(first) {
-            if let Some(shape) = globals.shape(*index).filter(|_| is_negative(globals, *index)) {
+            if let Some(shape) = globals.get(*index).filter(|it| is_negative(globals, it)).and_then(|it| it.shape) {
                 let ty = globals.unsigned_type(shape.scalar.bits)?;
                 *index = globals.constant(ty, globals.bits(*index).unwrap_or(0))?;
                 changed = true;
@@ -45,7 +49,8 @@ fn unsign_indices(globals: &mut Globals, function: &mut Function) -> Result<bool
 
 fn repeat_sampled_images(function: &mut Function) -> Result<bool> {
     let is_sampled_image = |function: &Function, value| function.opaque_opcode(value) == opcode::SAMPLED_IMAGE;
-    if !function.nodes.keys().any(|value| is_sampled_image(function, value)) {
+    let mut opaque = function.nodes.iter().filter(|node| node.op == Op::Opaque);
+    if !opaque.any(|node| function.list(node.operands())[0] == Value::short(opcode::SAMPLED_IMAGE)) {
         return Ok(false);
     }
     let mut changed = false;

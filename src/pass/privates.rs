@@ -47,7 +47,9 @@ impl<'s> Privates<'s> {
     fn unnamed_outside_functions(module: &Module, scratch: Region<'s>) -> Result<Self> {
         let globals = &module.globals;
         let mut privates = Self { members: Vec::new(scratch), entry_points: Vec::new(scratch) };
-        for value in globals.values().filter(|&value| globals[value].opcode == opcode::VARIABLE) {
+        let mut first = 0;
+        while let Some(value) = globals.next_of(first, &[opcode::VARIABLE]) {
+            first = value.payload() + 1;
             let is_private = globals.operands(value)[0] == Value::short(storage::PRIVATE as u16);
             if is_private && globals.has(value, GlobalFlags::PINNED) && globals.linkage(value).is_none() {
                 privates.members.resize(value.payload() + 1, false)?;

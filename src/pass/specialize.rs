@@ -1,6 +1,6 @@
 //! Gives specialization constants their values, and folds the declarations that follow from them.
 
-use super::fold::fold_constants;
+use super::fold::{fold_constants, fold_scalars};
 use super::legalize;
 use crate::cause;
 use crate::error::{Error, Result};
@@ -8,6 +8,8 @@ use crate::ir::{GlobalFlags, Globals, List, Module, Value, is_well_typed};
 use crate::mem::Vec;
 use crate::op::spv::{decoration, opcode};
 use crate::op::{Kind, Op, Scalar, evaluate};
+
+const SETTABLE: [u16; 3] = [opcode::SPEC_CONSTANT_TRUE, opcode::SPEC_CONSTANT_FALSE, opcode::SPEC_CONSTANT];
 
 /// A value for a specialization constant, or a bound on an input.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,54 +49,58 @@ impl Module<'_> {
     /// A value that does not fit the constant's type is an error that leaves the module as it was.
     pub fn specialize(&mut self, id: u32, value: Number) -> Result<bool> {
         let has_id = |globals: &Globals, constant| {
-            let parameters = is_settable(globals, constant)
-                .then(|| globals.decoration(globals[constant].notes, decoration::SPEC_ID));
-            parameters.flatten().is_some_and(|parameters| globals.word(parameters[0]) == id)
+            let parameters = globals.decoration(globals[constant].notes, decoration::SPEC_ID);
+            parameters.is_some_and(|parameters| globals.word(parameters[0]) == id)
         };
         let bits = |globals: &Globals, constant| {
             let bits = globals.shape(constant).and_then(|shape| value.bits(shape.scalar));
             bits.ok_or(Error::argument("the value does not fit the type of specialization constant {}").with(id))
         };
-        for constant in self.globals.values().filter(|&constant| has_id(&self.globals, constant)) {
-            bits(&self.globals, constant)?;
+        let (mut is_found, mut first) = (false, 0);
+        while let Some(constant) = self.globals.next_of(first, &SETTABLE) {
+            first = constant.payload() + 1;
+            is_found |= has_id(&self.globals, constant) && bits(&self.globals, constant).map(|_| true)?;
         }
         self.change(|module| {
-            let (globals, mut is_found) = (&mut module.globals, false);
-            for constant in globals.values() {
+            if !is_found {
+                return Ok(false);
+            }
+            let (globals, mut first) = (&mut module.globals, 0);
+            while let Some(constant) = globals.next_of(first, &SETTABLE) {
+                first = constant.payload() + 1;
                 if has_id(globals, constant) {
-                    let (opcode, words) = globals.encode(globals[constant].ty, bits(globals, constant)?)?;
-                    globals[constant].operands = List::new(&mut globals.pool, &words)?;
-                    settle(globals, constant, opcode)?;
-                    is_found = true;
+                    set(globals, constant, bits(globals, constant)?)?;
                 }
             }
-            fold_declarations(module)?;
-            legalize::run(module).map(|_| is_found)
+            draw_consequences(module).map(|()| true)
         })
     }
 
     /// Makes every remaining specialization constant an ordinary one, with its default value.
     pub fn freeze_specializations(&mut self) -> Result {
         self.change(|module| {
-            let mut changed = false;
-            for constant in module.globals.values() {
-                if is_settable(&module.globals, constant) {
-                    changed = true;
-                    let opcode = module.globals[constant].opcode - (opcode::SPEC_CONSTANT - opcode::CONSTANT);
-                    settle(&mut module.globals, constant, opcode)?;
-                }
+            let (globals, mut first) = (&mut module.globals, 0);
+            while let Some(constant) = globals.next_of(first, &SETTABLE) {
+                first = constant.payload() + 1;
+                settle(globals, constant, globals[constant].opcode - (opcode::SPEC_CONSTANT - opcode::CONSTANT))?;
             }
-            if changed {
-                fold_declarations(module)?;
-                legalize::run(module)?;
-            }
-            Ok(())
+            if first > 0 { draw_consequences(module) } else { Ok(()) }
         })
     }
 }
 
-fn is_settable(globals: &Globals, value: Value) -> bool {
-    matches!(globals[value].opcode, opcode::SPEC_CONSTANT_TRUE..=opcode::SPEC_CONSTANT)
+/// A constant that has become known may be an operand of others, or a negative index.
+fn draw_consequences(module: &mut Module) -> Result {
+    fold_declarations(module)?;
+    legalize::unsign_indices(module)?;
+    Ok(())
+}
+
+/// Turns a scalar specialization constant into the ordinary one with these bits.
+fn set(globals: &mut Globals, constant: Value, bits: u64) -> cause::Result {
+    let (opcode, words) = globals.encode(globals[constant].ty, bits)?;
+    globals[constant].operands = List::new(&mut globals.pool, &words)?;
+    settle(globals, constant, opcode)
 }
 
 /// Turns a specialization constant into an ordinary one in place, so that its uses and its name stay.
@@ -109,7 +115,11 @@ fn settle(globals: &mut Globals, constant: Value, opcode: u16) -> cause::Result 
 pub(crate) fn fold_declarations(module: &mut Module) -> cause::Result<bool> {
     let (globals, mut changed) = (&mut module.globals, false);
     let mut operands = Vec::new(module.arena.scratch());
-    for value in globals.values() {
+    let mut first = 0;
+    while let Some(value) =
+        globals.next_of(first, &[opcode::SPEC_CONSTANT_COMPOSITE, opcode::SPEC_CONSTANT_OP, opcode::TYPE_ARRAY])
+    {
+        first = value.payload() + 1;
         let global = globals[value];
         let is_known = |&operand: &Value| globals.is_known(operand) || operand.is_literal();
         match global.opcode {
@@ -122,6 +132,11 @@ pub(crate) fn fold_declarations(module: &mut Module) -> cause::Result<bool> {
                 let (op, operands) = (Op::from_core(globals.word(operands[0]) as u16), &operands[1..]);
                 let is_foldable =
                     op.is_pure() && is_well_typed(globals, op, global.ty, operands, module.arena.scratch());
+                if is_foldable && let Some(bits) = fold_scalars(globals, op, global.ty, operands) {
+                    set(globals, value, bits)?;
+                    changed = true;
+                    continue;
+                }
                 let folded = if is_foldable { fold_constants(globals, op, global.ty, operands)? } else { None };
                 let Some(folded) = folded.filter(|&folded| globals.has(folded, GlobalFlags::KNOWN)) else { continue };
                 globals[value].operands = globals[folded].operands;

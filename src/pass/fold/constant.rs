@@ -3,7 +3,7 @@
 use crate::cause::Result;
 use crate::ir::{GlobalFlags, Globals, Type, Value};
 use crate::op::spv::opcode;
-use crate::op::{Kind, Op, Shape, Signature, evaluate_pair, evaluate_portably};
+use crate::op::{Kind, Op, Scalar, Shape, Signature, evaluate_pair, evaluate_portably};
 
 /// The bits of each component of a scalar or a vector.
 type Components = heapless::Vec<u64, { Shape::MOST_COMPONENTS }>;
@@ -11,6 +11,7 @@ type Components = heapless::Vec<u64, { Shape::MOST_COMPONENTS }>;
 /// The constant that a well-typed pure operation on known operands gives.
 ///
 /// `None` where the result is undefined, depends on the device, or has a type that allows no constant.
+#[inline(never)]
 pub(in crate::pass) fn fold_constants(
     globals: &mut Globals,
     op: Op,
@@ -19,6 +20,9 @@ pub(in crate::pass) fn fold_constants(
 ) -> Result<Option<Value>> {
     if globals.has(ty, GlobalFlags::STORAGE_ONLY | GlobalFlags::UNMERGEABLE) {
         return Ok(None);
+    }
+    if let Some(bits) = fold_scalars(globals, op, ty, operands) {
+        return globals.constant(ty, bits).map(Some);
     }
     match (op, operands, globals.shape(ty)) {
         (Op::Copy, &[value], _) => Ok(Some(value)),
@@ -37,6 +41,28 @@ pub(in crate::pass) fn fold_constants(
         }
         _ => Ok(None),
     }
+}
+
+/// The bits that `fold_constants` would give in the common case, arithmetic on scalars. It needs no new constant.
+pub(in crate::pass) fn fold_scalars(globals: &Globals, op: Op, ty: Type, operands: &[Value]) -> Option<u64> {
+    let result =
+        globals.shape(ty).filter(|shape| shape.components == 1 && !globals.has(ty, GlobalFlags::STORAGE_ONLY))?;
+    is_by_lane(op).then(|| compute_lane(globals, op, result.scalar, operands, 0))?
+}
+
+/// Whether the evaluator gives each component of the result from the same of the operands.
+fn is_by_lane(op: Op) -> bool {
+    op.is_arithmetic() && !matches!(op, Op::Any | Op::All | Op::Bitcast | Op::Select | Op::Dot)
+}
+
+#[inline(never)]
+fn compute_lane(globals: &Globals, op: Op, result: Scalar, operands: &[Value], lane: usize) -> Option<u64> {
+    let (operand, mut args) = (globals.shape(*operands.first()?)?.scalar, [0; 4]);
+    let args = args.get_mut(..operands.len())?;
+    for (arg, &value) in args.iter_mut().zip(operands) {
+        *arg = globals.component_bits(value, lane)?;
+    }
+    evaluate_portably(op, result, operand, args, !globals.traits.rounds_toward_zero)
 }
 
 fn components(globals: &Globals, value: Value) -> Option<Components> {
@@ -71,16 +97,7 @@ fn compute(globals: &Globals, op: Op, result: Shape, operands: &[Value]) -> Opti
             let arm = |lane| if globals.component_bits(condition, lane)? == 0 { Some(if_false) } else { Some(if_true) };
             lanes.map(|lane| globals.component_bits(arm(lane)?, lane)).collect()
         }
-        _ if op.is_arithmetic() && op != Op::Dot => {
-            let (operand, nearest_even) =
-                (globals.shape(*operands.first()?)?.scalar, !globals.traits.rounds_toward_zero);
-            let lane = |lane| {
-                let args: heapless::Vec<u64, 4> =
-                    operands.iter().map(|&it| globals.component_bits(it, lane)).collect::<Option<_>>()?;
-                evaluate_portably(op, result.scalar, operand, &args, nearest_even)
-            };
-            lanes.map(lane).collect()
-        }
+        _ if is_by_lane(op) => lanes.map(|lane| compute_lane(globals, op, result.scalar, operands, lane)).collect(),
         _ => None,
     }
 }

@@ -10,11 +10,11 @@ mod constant;
 mod rules;
 
 pub(super) use branches::has_empty_if;
-pub(super) use constant::fold_constants;
+pub(super) use constant::{fold_constants, fold_scalars};
 
 use crate::cause::Result;
 use crate::graph::Block;
-use crate::ir::{BlockData, Edge, Function, Globals, List, Structure, Value};
+use crate::ir::{BlockData, Edge, Function, Globals, Structure, Value};
 use crate::mem::{Handle, Region, Table, Vec};
 
 const MOST_WALKS: usize = 8;
@@ -28,36 +28,39 @@ pub(super) fn run(globals: &mut Globals, function: &mut Function, scratch: Regio
         super::structurize::run(globals, function, scratch)?;
     }
     let structure = function.structure;
+    let mut folder = Folder {
+        blocks: Table::filled(scratch, function.blocks.len(), State::UNSEEN)?,
+        loops: Vec::new(scratch),
+        values: Vec::new(scratch),
+        globals,
+        function,
+        is_structured: structure == Structure::Structured,
+        is_stale: true,
+        has_changed: false,
+        has_changed_flow: false,
+        must_repeat: false,
+    };
     for _ in 0..MOST_WALKS {
-        let mut folder = Folder {
-            blocks: Table::filled(scratch, function.blocks.len(), State::UNSEEN)?,
-            loops: Vec::new(scratch),
-            values: Vec::new(scratch),
-            globals,
-            function,
-            is_structured: structure == Structure::Structured,
-            has_changed: false,
-            has_changed_flow: false,
-            must_repeat: false,
-        };
         folder.walk()?;
-        let Folder { has_changed, has_changed_flow, must_repeat, .. } = folder;
-        drop(folder);
-        changed |= has_changed | has_changed_flow;
-        if has_changed_flow {
-            function.relayout_keeping(structure, globals, scratch)?;
+        changed |= folder.has_changed | folder.has_changed_flow;
+        if core::mem::take(&mut folder.has_changed_flow) {
+            folder.function.relayout_keeping(structure, folder.globals, scratch)?;
         }
-        if !must_repeat {
+        if !core::mem::take(&mut folder.must_repeat) {
             return Ok(changed);
         }
+        folder.is_stale = false;
+        folder.blocks.iter_mut().for_each(|state| *state = State { is_stale: state.is_stale, ..State::UNSEEN });
     }
-    function.resolve_all();
+    folder.function.resolve_all();
     Ok(changed)
 }
 
 #[derive(Clone, Copy)]
 struct State {
     is_live: bool,
+    /// It lost a parameter after the last walk had gone by.
+    is_stale: bool,
     /// The header that named it as a merge or a continue block.
     header: Block,
     /// The edge that a live block has taken to it so far, `NONE`, or `SEVERAL`.
@@ -65,7 +68,7 @@ struct State {
 }
 
 impl State {
-    const UNSEEN: Self = Self { is_live: false, header: Block::NONE, arrival: Edge::NONE };
+    const UNSEEN: Self = Self { is_live: false, is_stale: false, header: Block::NONE, arrival: Edge::NONE };
 }
 
 const SEVERAL: Edge = Edge(u32::MAX - 1);
@@ -79,12 +82,15 @@ struct Folder<'w, 'g, 'f, 's> {
     /// Operands in the making.
     values: Vec<'s, Value>,
     is_structured: bool,
+    /// Whether the code ahead may hold something to simplify. Until then a further walk looks only at the blocks.
+    is_stale: bool,
     has_changed: bool,
     has_changed_flow: bool,
     must_repeat: bool,
 }
 
 impl Folder<'_, '_, '_, '_> {
+    #[inline(never)]
     fn walk(&mut self) -> Result {
         // In a structured function a header comes before the blocks that it names.
         for position in 0..if self.is_structured { 0 } else { self.function.layout.len() } {
@@ -94,14 +100,20 @@ impl Folder<'_, '_, '_, '_> {
         for position in 0..self.function.layout.len() {
             let block = self.function.layout[position];
             let first = self.function[block].first;
-            if let Some(block) = self.enter(block)? {
-                self.fold_instructions(block, first)?;
-                self.leave(block)?;
+            let Some(home) = self.enter(block)? else { continue };
+            if self.is_stale {
+                self.fold_instructions(home, first)?;
+            } else if home != block {
+                self.function.claim(home, first);
             }
+            self.leave(home)?;
         }
         for index in 0..self.loops.len() {
-            self.must_repeat |= self.fold_params(self.loops[index], u32::MAX)?;
+            if self.fold_params(self.loops[index], u32::MAX)? {
+                (self.blocks[self.loops[index]].is_stale, self.must_repeat) = (true, true);
+            }
         }
+        self.loops.clear();
         Ok(())
     }
 
@@ -123,7 +135,9 @@ impl Folder<'_, '_, '_, '_> {
         if arrival == Edge::NONE && block != Function::ENTRY && (!is_reentered || self.is_structured) {
             return Ok(None);
         }
-        self.blocks[block].is_live = true;
+        let state = &mut self.blocks[block];
+        state.is_live = true;
+        self.is_stale |= core::mem::take(&mut state.is_stale);
         if self.is_structured {
             name_blocks(&mut self.blocks, block, data);
         }
@@ -149,17 +163,16 @@ impl Folder<'_, '_, '_, '_> {
     #[inline]
     fn leave(&mut self, block: Block) -> Result {
         let mut edges = self.function[block].edges;
-        for edge in edges.range().map(Edge::new) {
-            if let args @ List { len: 1.., .. } = self.function[edge].args {
-                self.function.resolve_list(args);
-            }
+        if self.is_stale {
+            self.function.resolve_arguments(edges);
         }
         if (edges.len > 1 || !self.is_structured) && self.fold_branch(block)? {
             edges = self.function[block].edges;
         }
-        for edge in edges.range().map(Edge::new) {
-            let arrival = &mut self.blocks[self.function[edge].to].arrival;
-            *arrival = if *arrival == Edge::NONE { edge } else { SEVERAL };
+        let states = &mut **self.blocks;
+        for (edge, data) in (edges.start..).zip(&(**self.function.edges)[edges.range()]) {
+            let arrival = &mut states[data.to.index()].arrival;
+            *arrival = if *arrival == Edge::NONE { Edge(edge) } else { SEVERAL };
         }
         Ok(())
     }
@@ -177,7 +190,7 @@ impl Folder<'_, '_, '_, '_> {
         }
         if has_replaced {
             self.function.drop_removed_params(block);
-            self.has_changed = true;
+            (self.has_changed, self.is_stale) = (true, true);
         }
         Ok(has_replaced)
     }
@@ -202,13 +215,32 @@ impl Folder<'_, '_, '_, '_> {
         (!has_undefined || !only.is_local()).then_some(only)
     }
 
-    #[inline]
+    /// Claims, resolves and simplifies the instructions from `value` on.
+    #[inline(never)]
     fn fold_instructions(&mut self, block: Block, mut value: Value) -> Result {
         while let Some(candidate) = next_candidate(self.function, block, value) {
             value = self.function[candidate].next();
-            self.simplify(candidate)?;
+            if !rules::is_plain_arithmetic(self.globals, self.function, candidate) {
+                self.simplify(candidate)?;
+            }
         }
         Ok(())
+    }
+}
+
+/// Claims and resolves the instructions from `value` on, up to the first that a rule may apply to.
+#[cfg_attr(not(for_size), inline(always))]
+fn next_candidate(function: &mut Function, block: Block, mut value: Value) -> Option<Value> {
+    loop {
+        let node = function.nodes.get_mut(value)?;
+        node.block = block;
+        let operands = node.operands();
+        function.resolve_list(operands);
+        let node = &function[value];
+        if rules::may_apply(node.op, function.list(operands)) {
+            return Some(value);
+        }
+        value = node.next();
     }
 }
 
@@ -217,19 +249,5 @@ fn name_blocks(states: &mut Table<Block, State>, header: Block, data: &BlockData
     for named in [data.merge, data.continue_target] {
         let Some(state) = states.get_mut(named) else { break };
         state.header = header;
-    }
-}
-
-/// Claims and resolves the instructions from `value` on, up to the first that a rule may apply to.
-#[inline(never)]
-fn next_candidate(function: &mut Function, block: Block, mut value: Value) -> Option<Value> {
-    loop {
-        let node = function.nodes.get_mut(value)?;
-        node.block = block;
-        let (op, operands, next) = (node.op, node.operands(), node.next());
-        if rules::may_apply(op, operands.len, function.resolve_list(operands)) {
-            return Some(value);
-        }
-        value = next;
     }
 }

@@ -2,21 +2,40 @@
 
 use super::{Folder, fold_constants};
 use crate::cause::Result;
-use crate::ir::{GlobalFlags, Type, Value};
+use crate::ir::{Function, GlobalFlags, Globals, Type, Value};
 use crate::op::Op;
+use crate::op::spv::opcode;
 
 /// How many inserts an extract looks through. The bound keeps long chains linear.
 const LONGEST_CHASE: usize = 64;
 
-/// A quick test, by the number of an instruction's operands and of the local ones among them.
+/// A quick test of an instruction.
 #[cfg_attr(not(for_size), inline(always))]
-pub(super) fn may_apply(op: Op, operands: u32, locals: u32) -> bool {
-    match op {
-        Op::Select | Op::Bitcast => true,
-        _ if op.is_arithmetic() => locals == 0 || locals < operands && special_operands(op).is_some(),
-        Op::Access | Op::InBoundsAccess => operands == 1,
-        _ => op.is_pure(),
+pub(super) fn may_apply(op: Op, operands: &[Value]) -> bool {
+    if !op.is_pure() {
+        return matches!(op, Op::Access | Op::InBoundsAccess) && operands.len() == 1;
     }
+    match *operands {
+        _ if !op.is_arithmetic() => true,
+        [left, right] if left.is_local() && right.is_local() => false,
+        [left, right] => !left.is_local() && !right.is_local() || special_operands(op).is_some(),
+        _ => op == Op::Select || op == Op::Bitcast || !operands[0].is_local(),
+    }
+}
+
+/// Whether it is the like of `x + 5`. The low byte of a number tells that most are not special.
+#[cfg_attr(not(for_size), inline(always))]
+pub(super) fn is_plain_arithmetic(globals: &Globals, function: &Function, value: Value) -> bool {
+    let (&[left, right], true) = (function.operands(value), function[value].op.is_arithmetic()) else { return false };
+    let other = if left.is_local() {
+        right
+    } else if right.is_local() {
+        left
+    } else {
+        return false;
+    };
+    let number = globals.get(other).filter(|global| global.opcode == opcode::CONSTANT);
+    number.is_some_and(|it| !matches!(globals.word(globals.pool[it.operands.start as usize]) as i8, -1..=1))
 }
 
 /// The operand that leaves the other as it is, and the one that is the result. No such rule holds for all floats.
@@ -34,7 +53,7 @@ fn special_operands(op: Op) -> Option<(i8, Option<i8>)> {
 
 impl Folder<'_, '_, '_, '_> {
     /// Its operands are resolved.
-    #[inline]
+    #[inline(never)]
     pub(super) fn simplify(&mut self, value: Value) -> Result {
         if let Some(simpler) = self.simpler(value)? {
             self.function.replace(value, simpler);
@@ -79,16 +98,10 @@ impl Folder<'_, '_, '_, '_> {
     /// The bits of a constant whose components are all equal.
     #[inline]
     fn splat(&self, value: Value) -> Option<u64> {
-        match self.globals.shape(value)?.components {
-            1 => self.globals.bits(value),
-            components => self.vector_splat(value, components.into()),
-        }
-    }
-
-    #[inline(never)]
-    fn vector_splat(&self, value: Value, components: usize) -> Option<u64> {
-        let first = self.globals.component_bits(value, 0)?;
-        (1..components).all(|lane| self.globals.component_bits(value, lane) == Some(first)).then_some(first)
+        let (shape, first) = (self.globals.shape(value)?, self.globals.component_bits(value, 0)?);
+        (1..shape.components.into())
+            .all(|lane| self.globals.component_bits(value, lane) == Some(first))
+            .then_some(first)
     }
 
     /// `x + 0`, `x & 0` and their like.

@@ -1,9 +1,9 @@
 //! Replaces calls by copies of their callees.
 
-use crate::cause::Result;
+use crate::cause::{Cause, Result};
 use crate::graph::Block;
 use crate::ir::{
-    Builder, Flags, Function, FunctionId, Globals, List, Location, LocationData, Module, Node, Size, Type, Value,
+    Builder, Flags, Function, FunctionId, Globals, List, Location, LocationData, Module, Node, Note, Size, Type, Value,
 };
 use crate::mem::{Handle, Table, Vec};
 use crate::op::Op;
@@ -70,20 +70,15 @@ impl Expander<'_, '_> {
         }
         let end = callee.layout.iter().copied().find(|&block| callee.terminator(block) == Op::Return);
         self.make_blocks(call, callee, end)?;
-        let first = self.root.nodes.len();
+        // The callee's pool is copied whole, once each of its values has a copy.
+        let (first, offset) = (self.root.nodes.len(), self.root.pool.len());
+        u32::try_from(offset + callee.pool.len()).map_err(|_| Cause::FunctionTooLong)?;
         for &block in callee.layout.iter() {
-            let (copy, next) = (self.blocks[block], if Some(block) == end { call } else { Value::NONE });
-            for &param in if block == Function::ENTRY { &[] } else { callee.params(block) } {
-                self.values[param] = self.root.push_param(copy, callee[param])?;
-            }
-            self.root.insert_copies((callee, block), &mut self.values, (copy, next))?;
+            self.copy_block(callee, block, offset as u32, if Some(block) == end { call } else { Value::NONE })?;
         }
+        let values = &**self.values;
+        self.root.pool.extend_mapped(&callee.pool, |operand| *values.get(operand.index()).unwrap_or(&operand))?;
         let mut result = self.adapt_copies(first, call)?;
-        callee
-            .layout
-            .iter()
-            .filter(|&&block| Some(block) != end)
-            .try_for_each(|&block| self.copy_edges(callee, block))?;
         if end.is_none() && !self.globals.is_void(self.root[call].ty) {
             result = self.globals.undef(self.root[call].ty)?;
         }
@@ -95,6 +90,9 @@ impl Expander<'_, '_> {
     fn pass(&mut self, call: Value, arg: Value, param: &Node) -> Result<Value> {
         let arg = self.root.resolve(arg);
         self.root.inherit(arg, param.flags);
+        if param.notes == Note::NONE {
+            return Ok(arg);
+        }
         let by_value = [decoration::FUNC_PARAM_ATTR, decoration::BY_VAL].map(|word| Value::short(word as u16));
         let is_by_value = self.globals.each_note(param.notes).any(|note| self.globals.list(note.operands) == by_value);
         let pointee = self.globals.pointee(param.ty).filter(|_| is_by_value);
@@ -121,21 +119,41 @@ impl Expander<'_, '_> {
         Ok(())
     }
 
-    fn copy_list(&mut self, operands: &[Value]) -> Result<List> {
-        let (start, values) = (self.root.pool.len(), &self.values);
-        self.root.pool.extend_mapped(operands, |operand| *values.get(operand).unwrap_or(&operand))?;
-        List::since(&self.root.pool, start)
+    /// The block of the return goes before `next`, and takes no edges with it.
+    #[inline]
+    fn copy_block(&mut self, callee: &Function, block: Block, offset: u32, next: Value) -> Result {
+        let (root, data, copy) = (&mut *self.root, &callee[block], self.blocks[block]);
+        let moved = |list: List| List { start: list.start + offset, ..list };
+        if block != Function::ENTRY && data.params.len > 0 {
+            root[copy].params = moved(data.params);
+            for &param in callee.list(data.params) {
+                self.values[param] = root.nodes.add(callee[param])?;
+                root[self.values[param]].block = copy;
+            }
+        }
+        root.insert_copies((callee, block), (&mut self.values, offset), (copy, next))?;
+        for edge in callee.outgoing(block) {
+            root.add_edge(copy, self.blocks[callee[edge].to], moved(callee[edge].args))?;
+        }
+        if data.is_header() {
+            let header = &mut root[copy];
+            (header.control, header.merge) = (moved(data.control), self.blocks[data.merge]);
+            header.continue_target = *self.blocks.get(data.continue_target).unwrap_or(&Block::NONE);
+        }
+        Ok(())
     }
 
     /// Sees to the new values, from `first` on, that cannot stay as the callee has them. Returns its result, if any.
+    #[inline(never)]
     fn adapt_copies(&mut self, first: usize, call: Value) -> Result<Value> {
-        let (end, mut next, mut result) = (self.root.nodes.len(), first, Value::NONE);
+        let (end, mut result) = (self.root.nodes.len(), Value::NONE);
         for value in (first..if self.globals.locations.is_empty() { first } else { end }).map(Value::new) {
             if !self.root[value].flags.contains(Flags::HINT) {
                 self.root[value].location = self.rescope(self.root[value].location, call)?;
             }
         }
         let is_special = |node: &Node| matches!(node.op, Op::Variable | Op::Call | Op::Opaque | Op::Return);
+        let mut next = first;
         while let Some(distance) = (**self.root.nodes)[next..end].iter().position(is_special) {
             let value = Value::new(next + distance);
             next += distance + 1;
@@ -145,8 +163,8 @@ impl Expander<'_, '_> {
                     result = *self.root.operands(value).first().unwrap_or(&Value::NONE);
                     self.root.remove(value);
                 }
-                _ if self.root.is_variable(value) => self.hoist(value)?,
-                _ if self.root[value].flags.contains(Flags::HINT) => self.root.remove(value),
+                Op::Variable | Op::Opaque if self.root.is_variable(value) => self.hoist(value)?,
+                Op::Opaque if self.root[value].flags.contains(Flags::HINT) => self.root.remove(value),
                 _ => {}
             }
         }
@@ -154,6 +172,7 @@ impl Expander<'_, '_> {
     }
 
     /// Moves a variable to the entry block. Its initializer takes effect at each call.
+    #[inline(never)]
     fn hoist(&mut self, variable: Value) -> Result {
         let (node, root) = (self.root[variable], &mut *self.root);
         // An untyped variable has its opcode and data type before its storage class.
@@ -166,20 +185,6 @@ impl Expander<'_, '_> {
         }
         root.unlink(variable);
         root.insert(variable, Function::ENTRY, root[Function::ENTRY].first);
-        Ok(())
-    }
-
-    fn copy_edges(&mut self, callee: &Function, block: Block) -> Result {
-        let (data, copy) = (&callee[block], self.blocks[block]);
-        for edge in callee.outgoing(block) {
-            let args = self.copy_list(callee.args(edge))?;
-            self.root.add_edge(copy, self.blocks[callee[edge].to], args)?;
-        }
-        if data.is_header() {
-            self.root[copy].control = self.copy_list(callee.list(data.control))?;
-            self.root[copy].merge = self.blocks[data.merge];
-            self.root[copy].continue_target = *self.blocks.get(data.continue_target).unwrap_or(&Block::NONE);
-        }
         Ok(())
     }
 

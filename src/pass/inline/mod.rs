@@ -48,7 +48,10 @@ pub(super) fn run(module: &mut Module) -> Result<bool> {
         module.on_function(id, lower_returns::run)?;
         // The only copy of a function is simplified with its caller.
         if usages[id].copies > 1 {
-            module.on_function(id, |globals, function, scratch| simplify::run_on(globals, function, None, scratch))?;
+            module.on_function(id, |globals, function, scratch| {
+                simplify::run_on(globals, function, None, scratch)?;
+                function.compact_pool(scratch)
+            })?;
         }
         changed = true;
     }
@@ -60,6 +63,13 @@ pub(super) fn run(module: &mut Module) -> Result<bool> {
         let expanded = expand(module, &mut root, growths[id], is_inlined);
         module.functions[id] = root;
         expanded.map_err(|error| error.at(Place::Function(id.0)))?;
+    }
+    // Where no function is named any more, no code need be searched for one.
+    let is_unnamed = |id| usages.get(id).is_some_and(|usage| usage.copies == 0 || usage.is_inlined);
+    if !graph.has_addresses
+        && module.function_ids().all(|id| is_unnamed(id) && !module.is_exported(module.functions[id].global))
+    {
+        return Ok(changed | module.keep_functions(|id| usages[id].is_root)?);
     }
     drop((growths, usages, graph));
     Ok(changed | module.remove_unused_functions()?)
@@ -93,19 +103,24 @@ fn measure<'s>(
 ) -> Result<Table<'s, FunctionId, Size>> {
     let mut growths = Table::filled(module.arena.scratch(), module.functions.len(), Size::default())?;
     let mut wholes = Table::filled(module.arena.scratch(), module.functions.len(), Size::default())?;
-    let mut calls = Vec::new(module.arena.scratch());
-    let size: usize = module.functions.iter().map(|function| function.nodes.len() + function.pool.len()).sum();
-    let mut budget = size.saturating_mul(GROWTH).saturating_add(ALLOWANCE);
+    let mut remaining = Vec::new(module.arena.scratch());
+    let total: usize = module.functions.iter().map(|function| function.size_of_tables().total()).sum();
+    let mut budget = total.saturating_mul(GROWTH).saturating_add(ALLOWANCE);
     for &id in graph.order.iter().filter(|&&id| usages[id].is_root || usages[id].is_inlined) {
         let function = &module.functions[id];
-        // Simplifying may have removed calls that the graph still has.
-        calls.clear();
-        if !graph.calls(id).is_empty() {
-            function.find_references(&module.globals, &mut calls)?;
+        let (mut calls, mut size) = (graph.calls(id), function.size_of_tables());
+        // Simplifying may have removed much, and calls that the graph still has.
+        if usages[id].is_inlined && usages[id].copies > 1 {
+            size = Size { operands: size.operands, ..function.size() };
+            if !calls.is_empty() {
+                remaining.clear();
+                function.find_references(&module.globals, &mut remaining)?;
+                calls = &remaining;
+            }
         }
         growths[id] = calls.iter().fold(Size::default(), |sum, call| sum.plus(wholes[call.callee]));
         if usages[id].is_inlined {
-            wholes[id] = Size { blocks: function.layout.len() as u32 - 1, ..function.size() }.plus(growths[id]);
+            wholes[id] = Size { blocks: function.layout.len() as u32 - 1, ..size }.plus(growths[id]);
         }
         if usages[id].is_root {
             let error = Error::limit("inlining its calls would make it too large").at(Place::Function(id.0));

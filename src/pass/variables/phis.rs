@@ -39,6 +39,32 @@ struct Slot {
     is_read_across_blocks: bool,
 }
 
+impl Slot {
+    /// Takes in an access. They come in dominator order.
+    #[inline]
+    fn note(
+        &mut self,
+        block: Block,
+        (is_read, is_store): (bool, bool),
+        dominators: &Dominators,
+        stores: &mut Chains,
+    ) -> Result {
+        if self.last_store == block {
+            return Ok(());
+        }
+        self.is_read_across_blocks |= is_read;
+        if self.scope == Block::NONE {
+            self.scope = if is_read { Function::ENTRY } else { block };
+        } else if !dominators.dominates(self.scope, block) {
+            stores.push(&mut self.stores, core::mem::replace(&mut self.scope, Function::ENTRY))?;
+        }
+        if is_store {
+            self.last_store = block;
+        }
+        if is_store && block != self.scope { stores.push(&mut self.stores, block) } else { Ok(()) }
+    }
+}
+
 /// Lists of blocks that share one vector.
 struct Chains<'s>(Vec<'s, (Block, u32)>);
 
@@ -131,19 +157,12 @@ fn summarize<'s>(
             }
             (data, is_read) = (&tree.paths[data.parent], true);
         }
-        for slot in slots[data.slots()].iter_mut().filter(|slot| slot.last_store != block) {
-            slot.is_read_across_blocks |= is_read;
-            if slot.scope == Block::NONE {
-                slot.scope = if is_read { Function::ENTRY } else { block };
-            } else if !dominators.dominates(slot.scope, block) {
-                stores.push(&mut slot.stores, core::mem::replace(&mut slot.scope, Function::ENTRY))?;
-            }
-            if is_store {
-                slot.last_store = block;
-                if block != slot.scope {
-                    stores.push(&mut slot.stores, block)?;
-                }
-            }
+        if data.marks.contains(Marks::SLOT) {
+            slots[data.first_slot as usize].note(block, (is_read, is_store), dominators, stores)?;
+        } else {
+            slots[data.slots()]
+                .iter_mut()
+                .try_for_each(|slot| slot.note(block, (is_read, is_store), dominators, stores))?;
         }
     }
     Ok(slots)

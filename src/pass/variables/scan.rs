@@ -81,7 +81,16 @@ struct Scanner<'c, 'g, 'o, 's> {
 impl Scanner<'_, '_, '_, '_> {
     #[cfg_attr(not(for_size), inline(always))]
     fn path_of(&self, pointer: Value) -> Option<Path> {
-        self.local_paths.get(pointer).or_else(|| self.private_paths.get(pointer.global_index()))?.some()
+        match self.local_paths.get(pointer) {
+            Some(path) => path.some(),
+            None if self.private_paths.is_empty() => None,
+            None => self.private_path(pointer),
+        }
+    }
+
+    #[inline(never)]
+    fn private_path(&self, pointer: Value) -> Option<Path> {
+        self.private_paths.get(pointer.global_index())?.some()
     }
 
     #[inline]
@@ -105,12 +114,13 @@ impl Scanner<'_, '_, '_, '_> {
         let BlockData { first: mut value, edges, .. } = function[block];
         while let Some(node) = function.nodes.get(value) {
             let next = node.next();
-            match node.op {
-                // The verifier lets no pointer into these.
-                op if op.is_arithmetic() && !matches!(op, Op::Select | Op::Bitcast) => {}
-                Op::Shuffle | Op::Jump | Op::Branch | Op::Switch => {}
-                Op::Load | Op::Store => self.scan_transfer(function, value)?,
-                _ => self.scan_other(function, value)?,
+            // The verifier lets no pointer into other arithmetic, nor into those that are skipped below.
+            if !node.op.is_arithmetic() || matches!(node.op, Op::Select | Op::Bitcast) {
+                match node.op {
+                    Op::Extract | Op::Shuffle | Op::Jump | Op::Branch | Op::Switch => {}
+                    Op::Load | Op::Store => self.scan_transfer(function, value)?,
+                    _ => self.scan_other(function, value)?,
+                }
             }
             value = next;
         }
@@ -151,8 +161,6 @@ impl Scanner<'_, '_, '_, '_> {
                 Some(path) => self.descend(path, value, operands, 1)?,
                 None => return Ok(()),
             },
-            // A composite is never a variable's address.
-            (Op::Extract, _) => return Ok(()),
             (Op::PtrAccess | Op::InBoundsPtrAccess, &[base, element, ..]) if self.globals.bits(element) == Some(0) => {
                 let Some(path) = self.path_of(base) else { return Ok(()) };
                 self.descend(path, value, operands, 2)?
