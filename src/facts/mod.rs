@@ -26,6 +26,7 @@ use crate::analysis::{Analysis, Range, Term};
 use crate::error::{Error, Place, Result};
 use crate::graph::Block;
 use crate::ir::{Flags, Function, FunctionId, FunctionSsa, Module, UseLists, Value};
+use crate::mem::Boxed;
 use crate::op::Scalar;
 
 /// What can be proved of one function. Each answer is worked out when it is first needed, and kept.
@@ -50,7 +51,7 @@ use crate::op::Scalar;
 pub struct Facts<'m> {
     id: FunctionId,
     ssa: FunctionSsa<'m>,
-    analysis: Analysis<'m>,
+    analysis: Boxed<'m, Analysis<'m>>,
     uses: Option<UseLists<'m>>,
 }
 
@@ -98,7 +99,7 @@ impl Module<'_> {
         let (mut ssa, place) = (FunctionSsa::new(self, id), Place::Function(function));
         ssa.wrap_flags.set(Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP, options.trusts_wrap_flags);
         options.bounds.iter().try_for_each(|bound| bound.apply(&mut ssa).map(drop)).map_err(|error| error.at(place))?;
-        let analysis = Analysis::new(&ssa, self.arena.scratch()).map_err(|error| error.at(place))?;
+        let analysis = Analysis::boxed(&ssa, self.arena.scratch()).map_err(|error| error.at(place))?;
         Ok(Facts { id, ssa, analysis, uses: None })
     }
 

@@ -12,7 +12,7 @@ use super::{Blocks, FlatCfg};
 use crate::analysis::{Analysis, Definition, FloatMode};
 use crate::error::{Error, Result};
 use crate::graph::{Block, Cfg};
-use crate::mem::{Region, Table};
+use crate::mem::{Boxed, Region, Table};
 use crate::op::{Rounding, Shape};
 
 /// The callbacks of `tepui_host`, which says what each does. The defaults are those of a driver that lacks one.
@@ -80,7 +80,7 @@ impl<'a, H: Host> HostFunction<'a, H> {
         value_count: u32,
         modes: [u32; 3],
         region: Region<'a>,
-    ) -> Result<(Self, Analysis<'a>)> {
+    ) -> Result<(Self, Boxed<'a, Analysis<'a>>)> {
         let mut function = Self {
             host,
             cfg,
@@ -92,7 +92,7 @@ impl<'a, H: Host> HostFunction<'a, H> {
             is_rejected: Cell::new(false),
             failure: Cell::new(None),
         };
-        let mut analysis = Analysis::new(&function, region)?;
+        let mut analysis = Analysis::boxed(&function, region)?;
         function.blocks.fill(&function.cfg, analysis.control())?;
         function.conditions.get_mut().resize(function.cfg.block_count(), Condition::NotAsked)?;
         analysis.make_block_tables(&function)?;

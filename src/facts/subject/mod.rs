@@ -9,7 +9,7 @@ use crate::analysis::{Analysis, Fit, LoopExit, Range, Term};
 use crate::error::{Error, Result};
 use crate::graph::{Block, Cfg, Loop};
 use crate::host::{FlatCfg, Host, HostFunction};
-use crate::mem::Region;
+use crate::mem::{Boxed, Region};
 use crate::op::{Kind, Scalar};
 
 /// What an analysis is of.
@@ -22,7 +22,7 @@ pub enum Subject<'m, H> {
 /// What can be proved of a function of a driver's, which may edit it between queries.
 pub struct HostFacts<'a, H> {
     function: HostFunction<'a, H>,
-    analysis: Analysis<'a>,
+    analysis: Boxed<'a, Analysis<'a>>,
 }
 
 /// One component of a value, and where it is used. With no block, that is where it is defined.
