@@ -10,7 +10,7 @@ pub(crate) type Result<T = (), E = Cause> = core::result::Result<T, E>;
 
 macro_rules! causes {
     ($($name:ident $kind:ident $message:literal;)*) => {
-        /// An error that has no number and no place.
+        /// An error that has no place, and no number yet.
         ///
         /// It is as wide as a handle, so that a result of either is a pair of registers. Zero is left for success.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,9 +77,86 @@ causes! {
     NoComposite Internal "extract from no composite";
     UnstructuredLoop Internal "a loop is not structured";
     NoCounter Internal "a guard has no counter";
+
+    // What the reader and the grammar refuse.
+    TooFewOperands Invalid "the instruction has too few operands";
+    TooManyOperands Invalid "the instruction has too many operands";
+    EmptyInstruction Invalid "an instruction has a length of zero";
+    CutInInstruction Invalid "the module is cut short within an instruction";
+    CutInFunction Invalid "the module is cut short within a function";
+    NestedFunction Invalid "a function starts within another";
+    UnknownOpcode Unsupported "opcode {} is not supported";
+    NoSpecializationOpcode Invalid "opcode {} cannot compute a specialization constant";
+    MisplacedOpcode Invalid "opcode {} is out of place, or has the wrong number of operands";
+    OpcodeOutsideFunction Invalid "opcode {} cannot stand outside a function";
+    IdOutOfBounds Invalid "id {} is zero or not below the id bound";
+    IdDefinedTwice Invalid "id {} is defined twice";
+    UndefinedId Invalid "id {} is used but never defined";
+    LabelAsValue Invalid "id {} is a label, where a value is needed";
+    ForeignId Invalid "id {} is used outside the function that defines it";
+    NoLabel Invalid "id {} is not a label of this function";
+    MalformedFunction Invalid "OpFunction has the wrong number of operands";
+    WrongFunctionType Invalid "a function needs a function type that returns its result type";
+    NoForwardPointer Invalid "a forward pointer is declared as something else";
+    NoGroup Invalid "an operand must be a decoration group";
+    GroupOfGroups Invalid "a decoration group is applied to a group";
+    TooManyNotes Limit "decoration groups make over {} decorations for each word";
+    TwoMerges Invalid "a block has two merge instructions";
+    NoSelector Invalid "a switch needs an integer";
+    MalformedCases Invalid "a switch's cases do not fit the width of its selector";
+    StrayPhiSource Invalid "a phi names a block that does not branch to it";
+    AmbiguousPhi Invalid "a phi has two values for one block";
+    IncompletePhi Invalid "a phi lacks a value for a block that branches to it";
+    MisplacedPhi Invalid "a phi is in the first block, or follows another instruction";
+    OutsideBlocks Invalid "an instruction is outside every block";
+    NoTerminator Invalid "a block has no terminator";
+    NoValueType Invalid "the result needs the type of a value";
+    LocalInDeclaration Invalid "a declaration uses a value of a function";
+    UsedBeforeDeclared Invalid "an id is used before it is declared";
+    NoResultType Invalid "the result type is no type";
+    GlobalOfFunctionClass Invalid "a variable outside functions has the Function storage class";
+    UnknownInstructionSet Unsupported "the extended instruction set is not supported";
+    IllTypedGlobal Invalid "a constant or variable does not fit its type";
+    IllFormedType Invalid "a type is built from something that it cannot hold";
+    EntryPointWithoutFunction Invalid "an entry point needs a function";
+    NoVariableInInterface Invalid "an entry point's interface holds only variables";
+    ModeWithoutFunction Invalid "an execution mode needs a function";
+}
+
+/// A cause, and the number that `{}` stands for in its message. It still comes back in registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Refusal {
+    cause: Cause,
+    number: u32,
+}
+
+impl From<Cause> for Refusal {
+    #[cfg_attr(not(for_size), inline(always))]
+    fn from(cause: Cause) -> Self {
+        cause.with(0)
+    }
+}
+
+impl From<Refusal> for Error {
+    #[cold]
+    #[inline(never)]
+    fn from(refusal: Refusal) -> Self {
+        Error::from(refusal.cause).with(refusal.number)
+    }
+}
+
+impl Refusal {
+    pub fn at_word(self, offset: usize) -> Error {
+        Error::from(self).at(Place::Word(offset as u32))
+    }
 }
 
 impl Cause {
+    #[cfg_attr(not(for_size), inline(always))]
+    pub(crate) const fn with(self, number: u32) -> Refusal {
+        Refusal { cause: self, number }
+    }
+
     pub(crate) fn at(self, place: Place) -> Error {
         Error::from(self).at(place)
     }

@@ -103,7 +103,7 @@ impl Builder<'_> {
         if op == Op::Opaque {
             operands.push(Value::short(opcode))?;
             operands.rotate_right(1);
-            return Op::carrier(opcode);
+            return Ok(Op::carrier(opcode)?);
         }
         operands.rotate_left(skipped);
         operands.truncate(operands.len() - skipped);
@@ -159,7 +159,7 @@ impl Builder<'_> {
             operands.push(operand)?;
             words = &words[length..];
         }
-        slots.finish()
+        Ok(slots.finish()?)
     }
 
     /// Checks a caller's number for anything that SPIR-V has an id for, but a block.

@@ -59,7 +59,7 @@ impl<'a> Module<'a> {
             return Ok(());
         }
         let operands = List::new(&mut self.globals.pool, &[Value::short(capability::LINKAGE as u16)])?;
-        self.add_directive(Directive { opcode: opcode::CAPABILITY, operands })
+        Ok(self.add_directive(Directive { opcode: opcode::CAPABILITY, operands })?)
     }
 
     /// `region` holds the copy. The working tables go to the other end of its arena, so as to leave no gap.
@@ -104,6 +104,7 @@ impl<'a> Module<'a> {
             };
             (global.ty, global.notes) = (copier.operand(global.ty)?, copier.note(global.notes)?);
             global.location = copier.location(global.location)?;
+            global.part = copier.new.part_of(global);
             copier.new.add(global)?;
         }
         for &Directive { opcode, operands } in self.directives.iter() {

@@ -227,12 +227,19 @@ impl<'a> Function<'a> {
         !self.layout.is_empty()
     }
 
-    /// Adds an instruction after `last`, or as the first of its block. The caller records the block's last one.
+    /// Adds an instruction after `last`, for a reader that adds them in order. Unless it is a terminator, it leads to
+    /// the next node that will be added, as must `last`: see `lead_on`. The caller records the block's last one.
     #[cfg_attr(not(for_size), inline(always))]
     pub fn add_after(&mut self, last: Value, node: Node) -> Result<Value> {
-        let value = self.nodes.add(Node { previous: last, ..node })?;
-        *self.nodes.get_mut(last).map_or_else(|| &mut self.blocks[node.block].first, |last| &mut last.next) = value;
-        Ok(value)
+        let next = if node.op.is_terminator() { Value::NONE } else { Value::new(self.nodes.len() + 1) };
+        self.nodes.add(Node { previous: last, next, ..node })
+    }
+
+    /// Makes the next node that will be added come after `last` in `block`, or first.
+    #[cfg_attr(not(for_size), inline(always))]
+    pub fn lead_on(&mut self, block: Block, last: Value) {
+        let next = Value::new(self.nodes.len());
+        *self.nodes.get_mut(last).map_or_else(|| &mut self.blocks[block].first, |last| &mut last.next) = next;
     }
 
     #[cfg_attr(not(for_size), inline(always))]

@@ -3,7 +3,7 @@
 use core::ops::{Index, IndexMut};
 
 use super::{List, Location, LocationData, Note, NoteData, Type, Value};
-use crate::cause::{Cause, Result};
+use crate::cause::{Cause, Refusal, Result};
 use crate::mem::{HashIndex, Region, Table, Vec, hash_words};
 use crate::op::spv::opcode;
 use crate::op::{Enumeration, InstructionSet, Shape, Slot, Slots};
@@ -39,6 +39,8 @@ pub(crate) struct Global {
     /// For an `OpExtInstImport`.
     pub set: Option<InstructionSet>,
     pub ty: Type,
+    /// What a pointer type points to, or the type of every part of a composite type but a struct. Else `NONE`.
+    pub part: Type,
     /// As in SPIR-V, after the result. A function has only its number.
     pub operands: List,
     pub notes: Note,
@@ -48,7 +50,17 @@ pub(crate) struct Global {
 impl Global {
     pub fn new(opcode: u16, ty: Type, operands: List) -> Self {
         let (notes, location) = (Note::NONE, Location::NONE);
-        Self { opcode, flags: GlobalFlags::empty(), shape: None, set: None, ty, operands, notes, location }
+        Self {
+            opcode,
+            flags: GlobalFlags::empty(),
+            shape: None,
+            set: None,
+            ty,
+            part: Type::NONE,
+            operands,
+            notes,
+            location,
+        }
     }
 }
 
@@ -182,9 +194,13 @@ impl<'a> Globals<'a> {
     /// A literal word as an operand.
     #[cfg_attr(not(for_size), inline(always))]
     pub fn literal(&mut self, word: u32) -> Result<Value> {
-        Value::small(word).map_or_else(|| self.wide_literal(word), Ok)
+        match Value::small(word) {
+            Some(value) => Ok(value),
+            None => self.wide_literal(word),
+        }
     }
 
+    #[cold]
     #[inline(never)]
     fn wide_literal(&mut self, word: u32) -> Result<Value> {
         self.wide_literals.push(word)?;
@@ -240,7 +256,7 @@ impl<'a> Globals<'a> {
 
     /// Tells `slots` the value of the literal operand that filled `slot`, after the operands `before`.
     #[inline]
-    pub fn follow(&self, slots: &mut Slots, slot: Slot, word: u32, before: &[Value]) -> crate::Result {
+    pub fn follow(&self, slots: &mut Slots, slot: Slot, word: u32, before: &[Value]) -> Result<(), Refusal> {
         match slot {
             Slot::Opcode => return slots.follow_opcode(word),
             Slot::Literal => {}

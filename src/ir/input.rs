@@ -83,7 +83,11 @@ impl Module<'_> {
             }
             _ => true,
         });
-        for value in self.globals.values() {
+        let mut first = 0;
+        while let Some(value) =
+            self.globals.next_of(first, &[opcode::EXT_INST, opcode::EXT_INST_WITH_FORWARD_REFS, opcode::FUNCTION])
+        {
+            first = value.payload() + 1;
             // Reflection data describes every entry point.
             if self.globals.extended_set(value) == Some(InstructionSet::NonSemantic) {
                 self.globals.unpin(value);
@@ -109,7 +113,11 @@ impl Module<'_> {
         let mut visit_all =
             |operands: &[Value]| operands.iter().filter_map(|&it| globals.function(it)).try_for_each(&mut visit);
         self.entry_points().try_for_each(|operands| visit_all(&operands[1..2]))?;
-        for value in globals.values() {
+        let mut first = 0;
+        while let Some(value) =
+            globals.next_of(first, &[opcode::EXT_INST, opcode::CONSTANT_FUNCTION_POINTER, opcode::FUNCTION])
+        {
+            first = value.payload() + 1;
             match globals[value].opcode {
                 opcode::FUNCTION if with_exports && self.is_exported(value) => visit_all(&[value])?,
                 opcode::EXT_INST if !globals.has(value, GlobalFlags::PINNED) || globals.is_debug_information(value) => {

@@ -90,7 +90,7 @@ impl<'a> Module<'a> {
     }
 
     /// Adds a directive that the verifier accepts, and notes what it means for the passes.
-    pub(crate) fn add_directive(&mut self, directive: Directive) -> Result {
+    pub(crate) fn add_directive(&mut self, directive: Directive) -> cause::Result {
         let operands = self.globals.list(directive.operands);
         let (mut traits, word) = (self.globals.traits, |index: usize| self.globals.word(operands[index]));
         match directive.opcode {
@@ -115,7 +115,7 @@ impl<'a> Module<'a> {
             _ => {}
         }
         self.globals.traits = traits;
-        Ok(self.directives.push(directive)?)
+        self.directives.push(directive)
     }
 
     /// Adds a function with no blocks, and the global that stands for it.

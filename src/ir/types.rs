@@ -20,6 +20,7 @@ impl Globals<'_> {
             let (shape, flags) = self.describe_type(global.opcode, self.list(global.operands));
             self.traits.has_unmodelled_arithmetic |= flags.contains(GlobalFlags::EXOTIC);
             self.traits.has_samplers |= global.opcode == opcode::TYPE_SAMPLER;
+            self[value].part = self.part_of(global);
             (shape, flags | GlobalFlags::TYPE)
         } else if global.opcode == opcode::EXT_INST_IMPORT {
             return self.describe_import(value);
@@ -31,6 +32,23 @@ impl Globals<'_> {
         };
         let described = &mut self[value];
         (described.shape, described.flags) = (shape, global.flags | flags);
+    }
+
+    /// What `Global::part` must be.
+    #[cfg_attr(not(for_size), inline(always))]
+    pub fn part_of(&self, global: Global) -> Type {
+        match global.opcode {
+            opcode::TYPE_POINTER => self.list(global.operands)[1],
+            opcode::TYPE_VECTOR
+            | opcode::TYPE_MATRIX
+            | opcode::TYPE_ARRAY
+            | opcode::TYPE_RUNTIME_ARRAY
+            | opcode::TYPE_COOPERATIVE_MATRIX
+            | opcode::TYPE_COOPERATIVE_MATRIX_NV
+            | opcode::TYPE_NODE_PAYLOAD_ARRAY
+            | opcode::TYPE_VECTOR_ID => self.list(global.operands)[0],
+            _ => Type::NONE,
+        }
     }
 
     fn describe_import(&mut self, value: Value) {
@@ -109,17 +127,16 @@ impl Globals<'_> {
     }
 
     /// `None` for an untyped pointer, and for what is no pointer.
-    #[inline]
+    #[cfg_attr(not(for_size), inline(always))]
     pub fn pointee(&self, ty: Type) -> Option<Type> {
-        self.pointer(ty).map(|(_, pointee)| pointee)
+        self.get(ty).filter(|global| global.opcode == opcode::TYPE_POINTER).map(|global| global.part)
     }
 
     /// The storage class, as a literal, and the pointee.
     #[cfg_attr(not(for_size), inline(always))]
     pub fn pointer(&self, ty: Type) -> Option<(Value, Type)> {
-        let start = self.get(ty).filter(|global| global.opcode == opcode::TYPE_POINTER)?.operands.start as usize;
-        let pointee = self.pool[start + 1];
-        Some((self.pool[start], pointee))
+        let global = self.get(ty).filter(|global| global.opcode == opcode::TYPE_POINTER)?;
+        Some((self.pool[global.operands.start as usize], global.part))
     }
 
     #[inline]
@@ -130,20 +147,14 @@ impl Globals<'_> {
     /// The type of a composite's part. The index matters only for a struct, where it must be in range.
     #[cfg_attr(not(for_size), inline(always))]
     pub fn member(&self, ty: Type, index: u64) -> Option<Type> {
-        let &Global { opcode, operands, .. } = self.get(ty)?;
-        let place = match opcode {
-            opcode::TYPE_STRUCT => (index < operands.len.into()).then_some(index as usize)?,
-            opcode::TYPE_VECTOR
-            | opcode::TYPE_MATRIX
-            | opcode::TYPE_ARRAY
-            | opcode::TYPE_RUNTIME_ARRAY
-            | opcode::TYPE_COOPERATIVE_MATRIX
-            | opcode::TYPE_COOPERATIVE_MATRIX_NV
-            | opcode::TYPE_NODE_PAYLOAD_ARRAY
-            | opcode::TYPE_VECTOR_ID => 0,
-            _ => return None,
-        };
-        Some(self.pool[operands.start as usize + place])
+        let &Global { opcode, operands, part, .. } = self.get(ty)?;
+        match opcode {
+            opcode::TYPE_STRUCT if index < operands.len.into() => {
+                Some(self.pool[operands.start as usize + index as usize])
+            }
+            opcode::TYPE_POINTER => None,
+            _ => part.some(),
+        }
     }
 
     /// How many parts a composite has, where that is known before specialization.
@@ -162,7 +173,7 @@ impl Globals<'_> {
     /// The type of a vector's components, and any other type itself.
     #[inline]
     pub fn component_type(&self, ty: Type) -> Type {
-        if self.opcode(ty) == opcode::TYPE_VECTOR { self.operands(ty)[0] } else { ty }
+        self.get(ty).filter(|global| global.opcode == opcode::TYPE_VECTOR).map_or(ty, |global| global.part)
     }
 
     /// Whether an integer type is declared signed. Only literals and validators care.

@@ -51,6 +51,9 @@ pub(crate) mod opcode {
     pub const FUNCTION_CALL: u16 = 57;
     pub const VARIABLE: u16 = 59;
     pub const IMAGE_TEXEL_POINTER: u16 = 60;
+    pub const LOAD: u16 = 61;
+    pub const STORE: u16 = 62;
+    pub const ACCESS_CHAIN: u16 = 65;
     pub const ARRAY_LENGTH: u16 = 68;
     pub const DECORATE: u16 = 71;
     pub const MEMBER_DECORATE: u16 = 72;

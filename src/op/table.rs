@@ -8,7 +8,7 @@
 use super::Grammar;
 use super::Kind::{self, Bool, Float, Int};
 use super::spv::opcode;
-use crate::error::{Error, Result};
+use crate::cause::{Cause, Refusal};
 
 /// The types that an operation takes and gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -284,7 +284,7 @@ impl Op {
     }
 
     /// `Opaque` or `Terminate`, whichever carries an instruction through a function, if one can.
-    pub fn carrier(opcode: u16) -> Result<Op> {
+    pub fn carrier(opcode: u16) -> Result<Op, Refusal> {
         use opcode::*;
         let grammar = Grammar::of(opcode)?;
         let has_own_form = matches!(opcode, UNDEF | TYPE_FORWARD_POINTER | FUNCTION..=FUNCTION_CALL | VARIABLE | PHI..=SWITCH)
@@ -294,9 +294,7 @@ impl Op {
             || grammar.is_constant()
             || grammar.has_type() != grammar.has_result()
         {
-            return Err(
-                Error::invalid("opcode {} is out of place, or has the wrong number of operands").with(opcode.into())
-            );
+            return Err(Cause::MisplacedOpcode.with(opcode.into()));
         }
         Ok(if grammar.is_terminator() { Op::Terminate } else { Op::Opaque })
     }

@@ -1,6 +1,7 @@
 //! What each id of a module stands for, and where it may be used.
 
-use crate::error::{Error, Result};
+use super::Result;
+use crate::cause::Cause;
 use crate::graph::Block;
 use crate::ir::{Flags, Note, Value};
 use crate::mem::{Region, Vec};
@@ -104,10 +105,10 @@ impl<'s> Ids<'s> {
     #[cold]
     fn define_past_end(&mut self, id: u32, definition: Id) -> Result {
         if id == 0 || id >= self.bound {
-            return Err(Error::invalid("id {} is zero or not below the id bound").with(id));
+            return Err(Cause::IdOutOfBounds.with(id));
         }
         if (id as usize) < self.table.len() {
-            return Err(Error::invalid("id {} is defined twice").with(id));
+            return Err(Cause::IdDefinedTwice.with(id));
         }
         self.table.resize(id as usize + 1, Id::UNDEFINED)?;
         self.table[id as usize] = definition;
@@ -117,7 +118,7 @@ impl<'s> Ids<'s> {
     #[cfg_attr(not(for_size), inline(always))]
     pub fn get(&mut self, id: u32) -> Result<&mut Id> {
         let found = self.table.get_mut(id as usize).filter(|found| found.stamp > Stamp::RESERVED);
-        found.ok_or(Error::invalid("id {} is used but never defined").with(id))
+        found.ok_or(Cause::UndefinedId.with(id))
     }
 
     /// The result of an instruction, which the scan has defined.

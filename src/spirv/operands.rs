@@ -1,8 +1,9 @@
 //! Turns the words of an instruction into operands.
 
+use super::Result;
 use super::ids::Stamp;
 use super::read::Reader;
-use crate::error::{Error, Result, require};
+use crate::cause::{Cause, require};
 use crate::ir::{List, Value};
 use crate::op::spv::opcode;
 use crate::op::{Grammar, Plain, Slot};
@@ -25,14 +26,14 @@ impl Reader<'_, '_> {
         if is_inside && found.stamp >= self.body.first {
             // The check of this use will do for the rest of the block.
             found.stamp = self.stamp;
-            self.body.doubt(true)?;
+            self.body.doubt(found.value)?;
         } else if is_inside && found.has(self.body.unread) {
-            self.body.doubt_types()?;
+            self.body.doubt_all()?;
         } else if found.is_label() {
-            return Err(Error::invalid("id {} is a label, where a value is needed").with(id));
+            return Err(Cause::LabelAsValue.with(id));
         } else {
             let function = self.module.globals.function(found.value);
-            let outside = Error::invalid("id {} is used outside the function that defines it").with(id);
+            let outside = Cause::ForeignId.with(id);
             let function = function.ok_or(outside)?;
             if is_inside {
                 self.wanted.add(function)?;
@@ -44,7 +45,7 @@ impl Reader<'_, '_> {
     /// Decodes into the globals' pool what follows the result, or the target of a name or a decoration.
     #[cfg_attr(not(for_size), inline(always))]
     pub fn decode(&mut self, opcode: u16, words: &[u32]) -> Result<List> {
-        let (start, plain) = (self.module.globals.pool.len(), Plain::of(opcode));
+        let (start, plain) = (self.module.globals.pool.len(), Plain::of(opcode, words));
         if let Some((head, string)) = plain.split(words) {
             let mut ids = plain.ids;
             for &word in head {
@@ -53,7 +54,7 @@ impl Reader<'_, '_> {
                 ids >>= 1;
             }
             if !string.is_empty() {
-                require(self.decode_string(string)?.is_empty(), "the instruction has too many operands")?;
+                require(self.decode_string(string)?.is_empty(), Cause::TooManyOperands)?;
             }
         } else {
             self.decode_stepwise(opcode, words)?;
@@ -61,9 +62,15 @@ impl Reader<'_, '_> {
         Ok(List::since(&self.module.globals.pool, start)?)
     }
 
+    /// `decode`, for an opcode that the compiler does not know.
+    #[inline(never)]
+    pub fn decode_any(&mut self, opcode: u16, words: &[u32]) -> Result<List> {
+        self.decode(opcode, words)
+    }
+
     /// Appends the same operands to the globals' pool, whatever their pattern is.
     #[inline(never)]
-    pub fn decode_stepwise(&mut self, opcode: u16, mut words: &[u32]) -> Result {
+    fn decode_stepwise(&mut self, opcode: u16, mut words: &[u32]) -> Result {
         let mut slots = Grammar::of(opcode)?.slots();
         if opcode::is_note(opcode) {
             slots.expect()?;

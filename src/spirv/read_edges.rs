@@ -1,7 +1,8 @@
 //! Reads what joins a function's blocks: merges, edges, and the operands of phis, which become arguments.
 
+use super::Result;
 use super::read::Reader;
-use crate::error::{Error, Place, Result, require};
+use crate::cause::{Cause, require};
 use crate::graph::Block;
 use crate::ir::{Edge, List, Value};
 use crate::mem::{Table, Vec};
@@ -17,7 +18,7 @@ impl Reader<'_, '_> {
         }
         let control = List::since(&self.body.function.pool, start)?;
         let header = &mut self.body.function[self.body.block];
-        require(!header.is_header(), "a block has two merge instructions")?;
+        require(!header.is_header(), Cause::TwoMerges)?;
         (header.merge, header.continue_target, header.control) = (merge, target, control);
         Ok(())
     }
@@ -26,7 +27,7 @@ impl Reader<'_, '_> {
     fn label(&mut self, id: u32) -> Result<Block> {
         let found = self.outline.ids.get(id)?;
         let is_label = found.has(self.body.unread.labels());
-        if is_label { Ok(found.block()) } else { Err(Error::invalid("id {} is not a label of this function").with(id)) }
+        if is_label { Ok(found.block()) } else { Err(Cause::NoLabel.with(id)) }
     }
 
     #[cfg_attr(not(for_size), inline(always))]
@@ -36,10 +37,10 @@ impl Reader<'_, '_> {
     }
 
     /// Reads the cases of the switches and the operands of the phis, once all values are there.
-    pub fn complete_edges(&mut self) -> Result {
+    pub fn complete_edges(&mut self) -> crate::Result {
         let scratch = self.module.arena.scratch();
         for &(block, at) in core::mem::replace(&mut self.body.switches, Vec::new(scratch)).iter() {
-            self.read_cases(block, self.instruction_at(at)).map_err(|error| error.at(Place::Word(at)))?;
+            self.read_cases(block, self.instruction_at(at)).map_err(|refusal| refusal.at_word(at as usize))?;
         }
         let phis = core::mem::replace(&mut self.body.phis, Vec::new(scratch));
         if phis.is_empty() {
@@ -49,7 +50,7 @@ impl Reader<'_, '_> {
         // For the block at hand, the first edge to it from each block.
         let mut edge_from = Table::filled(scratch, self.body.function.blocks.len(), Edge::NONE)?;
         for &at in phis.iter() {
-            self.read_phi(self.instruction_at(at), &mut edge_from).map_err(|error| error.at(Place::Word(at)))?;
+            self.read_phi(self.instruction_at(at), &mut edge_from).map_err(|refusal| refusal.at_word(at as usize))?;
         }
         Ok(())
     }
@@ -60,9 +61,9 @@ impl Reader<'_, '_> {
         let (globals, function) = (&self.module.globals, &mut self.body.function);
         let (selector, start) = (function.resolve(selector), function.pool.len());
         let shape = globals.shape(function.type_of(globals, selector));
-        let scalar = shape.ok_or(Error::invalid("a switch needs an integer"))?.scalar;
+        let scalar = shape.ok_or(Cause::NoSelector)?.scalar;
         let cases = instruction[3..].chunks_exact(if scalar.bits > 32 { 3 } else { 2 });
-        require(cases.remainder().is_empty(), "a switch's cases do not fit the width of its selector")?;
+        require(cases.remainder().is_empty(), Cause::MalformedCases)?;
         function.pool.push(selector)?;
         for case in cases {
             let bits = (u64::from(case[0]) | u64::from(case[1]) << 32) & scalar.mask();
@@ -92,16 +93,16 @@ impl Reader<'_, '_> {
             let (value, edge) = (self.value(pair[0])?, edge_from[self.label(pair[1])?]);
             let function = &mut self.body.function;
             let edge = function.edges.get(edge).filter(|edge| edge.to == block);
-            let args = edge.ok_or(Error::invalid("a phi names a block that does not branch to it"))?.args;
+            let args = edge.ok_or(Cause::StrayPhiSource)?.args;
             let earlier = core::mem::replace(&mut function.pool[args.start as usize + index], value);
-            require(earlier == Value::NONE || earlier == value, "a phi has two values for one block")?;
+            require(earlier == Value::NONE || earlier == value, Cause::AmbiguousPhi)?;
         }
         let function = &mut self.body.function;
         let mut next = function.first_incoming(block);
         while let Some(edge) = next {
             let place = |edge: Edge| function[edge].args.start as usize + index;
             let (value, own) = (function.pool[place(edge_from[function[edge].from])], place(edge));
-            require(value != Value::NONE, "a phi lacks a value for a block that branches to it")?;
+            require(value != Value::NONE, Cause::IncompletePhi)?;
             function.pool[own] = value;
             next = function.next_incoming(edge);
         }

@@ -1,39 +1,30 @@
 //! Reads one function. Phis become block parameters, and line and scope instructions become locations.
-//!
-//! An instruction is verified as it is read. What that cannot settle becomes a `Doubt`, for when the function is laid
-//! out: an operand from another block or from further on, or a broken rule in a block that may be unreachable.
 
 use core::mem::swap;
 
-use super::TOO_FEW;
+use super::Result;
 use super::ids::Stamp;
 use super::read::Reader;
-use crate::error::{Error, Place, Result, require};
+use crate::cause::{Cause, require};
+use crate::error::Place;
 use crate::graph::Block;
-use crate::ir::{
-    BlockData, Doubt, Fault, Function, FunctionId, List, Location, Node, Type, Value, check_types, verify_doubts,
-};
+use crate::ir::{BlockData, Doubt, Fault, Function, FunctionId, Location, Node, Type, Value, verify_doubts};
 use crate::mem::{Arena, Handle, Vec};
+use crate::op::Op;
 use crate::op::spv::opcode;
-use crate::op::{Grammar, Op};
-
-const OUTSIDE: Error = Error::invalid("an instruction is outside every block");
-
-/// The result type and the result of an instruction, if it has them.
-type Head = Option<(u32, u32)>;
 
 /// The function at hand, and where the reader is in it.
 pub(super) struct Body<'a> {
     pub function: Function<'a>,
     /// The block that has no terminator yet, and its last instruction so far.
     pub block: Block,
-    last: Value,
+    pub last: Value,
     pub unread: Stamp,
     /// The function's blocks have the stamps from the first to the entry's.
     pub first: Stamp,
-    entry: Stamp,
+    pub entry: Stamp,
     has_blocks: bool,
-    has_replacements: bool,
+    pub has_replacements: bool,
     doubts: Vec<'a, Doubt>,
     /// The offsets of the switches and then of the phis, which need all values and edges to be there.
     pub switches: Vec<'a, (Block, u32)>,
@@ -57,27 +48,30 @@ impl<'a> Body<'a> {
         }
     }
 
-    /// Has the verifier look at the next node's operands again, and at their types unless `is_typed`.
+    /// Has the verifier look at an operand of the next node again, or with `NONE` at all of it.
     #[cfg_attr(not(for_size), inline(always))]
-    pub fn doubt(&mut self, is_typed: bool) -> Result {
-        let value = Value::new(self.function.nodes.len());
-        match self.doubts.last_mut() {
-            Some(doubt) if doubt.value == value => doubt.is_typed &= is_typed,
-            _ => self.doubts.push(Doubt { value, is_typed })?,
-        }
-        Ok(())
+    pub fn doubt(&mut self, operand: Value) -> Result<(), Cause> {
+        self.doubts.push(Doubt { user: Value::new(self.function.nodes.len()), operand })
     }
 
     #[cold]
     #[inline(never)]
-    pub fn doubt_types(&mut self) -> Result {
-        self.doubt(false)
+    pub fn doubt_all(&mut self) -> Result<(), Cause> {
+        let is_known = |doubt: &Doubt| doubt.user.index() == self.function.nodes.len() && doubt.operand == Value::NONE;
+        if self.doubts.last().is_some_and(is_known) { Ok(()) } else { self.doubt(Value::NONE) }
+    }
+
+    /// Follows a node that is no instruction.
+    pub fn skip(&mut self) {
+        if self.block != Block::NONE {
+            self.function.lead_on(self.block, self.last);
+        }
     }
 }
 
 impl Reader<'_, '_> {
     #[inline(never)]
-    pub fn read_function(&mut self, id: FunctionId) -> Result {
+    pub fn read_function(&mut self, id: FunctionId) -> crate::Result {
         let (extent, body) = (self.outline.functions[id.index()], &mut self.body);
         let function = &mut body.function;
         swap(function, &mut self.module.functions[id]);
@@ -120,42 +114,59 @@ impl Reader<'_, '_> {
     }
 
     #[inline(never)]
-    fn read_body(&mut self, start: usize, end: usize) -> Result {
+    fn read_body(&mut self, start: usize, end: usize) -> crate::Result {
         let mut rest = &self.words[start..end];
         while let [first, ..] = *rest {
             let instruction;
             (instruction, rest) = rest.split_at((first >> 16) as usize);
-            let at = move || (end - rest.len() - instruction.len()) as u32;
-            self.read_instruction(first as u16, instruction, at).map_err(|error| error.at(Place::Word(at())))?;
+            let at = end - rest.len() - instruction.len();
+            self.read_instruction(first as u16, instruction, at as u32).map_err(|refusal| refusal.at_word(at))?;
         }
         Ok(())
     }
 
     /// The commonest forms have arms of their own only so that the compiler can specialize what they call.
     #[cfg_attr(not(for_size), inline(always))]
-    fn read_instruction(&mut self, opcode: u16, instruction: &[u32], at: impl Fn() -> u32) -> Result {
+    fn read_instruction(&mut self, opcode: u16, instruction: &[u32], at: u32) -> Result {
         if self.body.block == Block::NONE {
             return match (opcode, instruction) {
-                (opcode::LABEL, &[_, label]) => Ok(self.read_label(label)),
-                _ => self.read_other(instruction, at()),
+                (opcode::LABEL, &[_, label]) => {
+                    self.read_label(label);
+                    Ok(())
+                }
+                _ => self.read_other(instruction, at),
             };
         }
-        let op = Op::from_core(opcode);
-        match (op, instruction) {
-            (Op::Load, &[_, ty, result, pointer]) => self.read_fixed(Op::Load, Some((ty, result)), [pointer]),
-            (Op::Store, &[_, pointer, value]) => self.read_fixed(Op::Store, None, [pointer, value]),
-            (Op::Access, &[_, ty, result, ref ids @ ..]) => self.read_plain(Op::Access, Some((ty, result)), ids, &[]),
-            (Op::Variable, &[_, ty, result, class]) => self.read_plain(Op::Variable, Some((ty, result)), &[], &[class]),
-            (Op::Jump, &[_, target]) => self.read_terminator(Op::Jump, [target], []),
-            (Op::Branch, &[_, condition, if_true, if_false]) => {
+        match (opcode, instruction) {
+            (opcode::LOAD, &[_, ty, result, pointer]) => self.read_fixed(Op::Load, Some((ty, result)), [pointer]),
+            (opcode::STORE, &[_, pointer, value]) => self.read_fixed(Op::Store, None, [pointer, value]),
+            (opcode::ACCESS_CHAIN, &[_, ty, result, base, index]) => {
+                self.read_fixed(Op::Access, Some((ty, result)), [base, index])
+            }
+            (opcode::ACCESS_CHAIN, &[_, ty, result, base, first, second]) => {
+                self.read_fixed(Op::Access, Some((ty, result)), [base, first, second])
+            }
+            (opcode::VARIABLE, &[_, ty, result, class]) => {
+                self.read_plain(Op::Variable, Some((ty, result)), &[], &[class])
+            }
+            (opcode::BRANCH, &[_, target]) => self.read_terminator(Op::Jump, [target], []),
+            (opcode::BRANCH_CONDITIONAL, &[_, condition, if_true, if_false]) => {
                 self.read_terminator(Op::Branch, [if_true, if_false], [condition])
             }
-            (_, &[_, ty, result, left, right]) if op.is_arithmetic() => {
-                self.read_fixed(op, Some((ty, result)), [left, right])
-            }
-            (Op::Opaque, &[_, merge, 0]) if opcode == opcode::SELECTION_MERGE => self.read_merge(merge, None, &[0]),
-            (Op::Opaque, _) => self.read_other(instruction, at()),
-            _ => self.read_modelled(op, instruction, at()),
+            (opcode::SELECTION_MERGE, &[_, merge, 0]) => self.read_merge(merge, None, &[0]),
+            _ => match (Op::from_core(opcode), instruction) {
+                (op, &[_, ty, result, left, right]) if op.is_arithmetic() => {
+                    self.read_fixed(op, Some((ty, result)), [left, right])
+                }
+                (op, &[_, ty, result, ref ids @ ..]) if op.is_pure() && op.has_only_ids() => {
+                    self.read_plain(op, Some((ty, result)), ids, &[])
+                }
+                (Op::Extract, &[_, ty, result, whole, index]) => {
+                    self.read_plain(Op::Extract, Some((ty, result)), &[whole], &[index])
+                }
+                (Op::Opaque, _) => self.read_other(instruction, at),
+                (op, _) => self.read_modelled(op, instruction, at),
+            },
         }
     }
 
@@ -164,107 +175,8 @@ impl Reader<'_, '_> {
         let (id, body) = (*self.outline.ids.result(label), &mut self.body);
         (body.block, body.has_blocks) = (id.block(), true);
         body.function[id.block()].notes = id.notes;
+        body.function.lead_on(id.block(), Value::NONE);
         self.stamp = if id.block() == Function::ENTRY { body.entry } else { body.first.plus(id.block().0) };
-    }
-
-    #[cfg_attr(not(for_size), inline(always))]
-    fn read_terminator<const TARGETS: usize, const IDS: usize>(
-        &mut self,
-        op: Op,
-        targets: [u32; TARGETS],
-        ids: [u32; IDS],
-    ) -> Result {
-        for target in targets {
-            self.add_edge(self.body.block, target)?;
-        }
-        self.read_fixed(op, None, ids).map(|()| self.end_block())
-    }
-
-    #[cfg_attr(not(for_size), inline(always))]
-    fn end_block(&mut self) {
-        self.body.function[self.body.block].last = self.body.last;
-        (self.body.block, self.body.last, self.location) = (Block::NONE, Value::NONE, Location::NONE);
-    }
-
-    /// A modelled instruction with so many ids.
-    #[cfg_attr(not(for_size), inline(always))]
-    fn read_fixed<const IDS: usize>(&mut self, op: Op, head: Head, ids: [u32; IDS]) -> Result {
-        let (mut node, mut operands) = (self.node(op, head)?, [Value::NONE; IDS]);
-        for (operand, id) in operands.iter_mut().zip(ids) {
-            *operand = self.value(id)?;
-        }
-        let is_typed = self.examine(&mut node, &operands);
-        let start = self.body.function.pool.len() as u32;
-        self.body.function.pool.extend_from_slice(&operands)?;
-        node.set_operands(List { start, len: IDS as u32 })?;
-        self.append(node, head, is_typed)
-    }
-
-    /// A modelled instruction with ids and then literals. The verifier counts them.
-    #[cfg_attr(not(for_size), inline(always))]
-    fn read_plain(&mut self, op: Op, head: Head, ids: &[u32], literals: &[u32]) -> Result {
-        let (node, start) = (self.node(op, head)?, self.body.function.pool.len());
-        for &id in ids {
-            let value = self.value(id)?;
-            self.body.function.pool.push(value)?;
-        }
-        self.push_literals(literals)?;
-        self.append_pooled(node, head, start)
-    }
-
-    #[cfg_attr(not(for_size), inline(always))]
-    pub fn push_literals(&mut self, words: &[u32]) -> Result {
-        for &word in words {
-            self.body.function.pool.push(self.module.globals.literal(word)?)?;
-        }
-        Ok(())
-    }
-
-    #[cfg_attr(not(for_size), inline(always))]
-    fn node(&mut self, op: Op, head: Head) -> Result<Node> {
-        let ty = if let Some((ty, _)) = head { self.value(ty)? } else { Type::NONE };
-        let mut node = Node::new(op, ty).at(self.location);
-        node.block = self.body.block;
-        Ok(node)
-    }
-
-    /// Gives `node` the flags of its effects, and says whether its types are right.
-    #[cfg_attr(not(for_size), inline(always))]
-    fn examine(&self, node: &mut Node, operands: &[Value]) -> bool {
-        let (module, function) = (&self.module, &self.body.function);
-        node.flags = module.globals.effects(node.op, operands, || function.type_of(&module.globals, operands[0]));
-        check_types(module, function, node, operands).is_ok()
-    }
-
-    /// Appends an instruction whose operands are in the pool from `start` on.
-    #[cfg_attr(not(for_size), inline(always))]
-    fn append_pooled(&mut self, mut node: Node, head: Head, start: usize) -> Result {
-        let operands = &self.body.function.pool[start..];
-        let is_typed = self.examine(&mut node, operands);
-        node.set_operands(List { start: start as u32, len: operands.len() as u32 })?;
-        self.append(node, head, is_typed)
-    }
-
-    #[cfg_attr(not(for_size), inline(always))]
-    fn append(&mut self, mut node: Node, head: Head, is_typed: bool) -> Result {
-        if !is_typed {
-            self.body.doubt_types()?;
-        }
-        if let Some((_, result)) = head {
-            self.define(&mut node, result);
-        }
-        self.body.last = self.body.function.add_after(self.body.last, node)?;
-        Ok(())
-    }
-
-    /// Gives `node` the flags and the notes of its result, and lets what follows use it.
-    #[cfg_attr(not(for_size), inline(always))]
-    fn define(&mut self, node: &mut Node, result: u32) {
-        let (has_result, id) = (node.has_result(&self.module.globals), self.outline.ids.result(result));
-        (node.flags, node.notes) = (node.flags | id.flags(), id.notes);
-        if has_result {
-            id.stamp = self.stamp;
-        }
     }
 
     /// The less common forms of modelled instructions.
@@ -280,23 +192,13 @@ impl Reader<'_, '_> {
             }
             (Op::Switch, [_, _, _, ..]) => {
                 self.body.switches.push((self.body.block, at))?;
-                self.body.doubt_types().map(|()| (None, &[][..], 0))?
+                self.body.doubt_all().map(|()| (None, &[][..], 0))?
             }
             (Op::Return | Op::Unreachable, [_]) => (None, &[][..], 0),
             _ => return self.read_stepwise(op, instruction),
         };
-        let (ids, literals) = words.split_at_checked(ids).ok_or(TOO_FEW)?;
+        let (ids, literals) = words.split_at_checked(ids).ok_or(Cause::TooFewOperands)?;
         self.read_any(op, head, ids, literals)
-    }
-
-    /// `read_plain`, for an operation that the compiler does not know.
-    #[inline(never)]
-    fn read_any(&mut self, op: Op, head: Head, ids: &[u32], literals: &[u32]) -> Result {
-        self.read_plain(op, head, ids, literals)?;
-        if op.is_terminator() {
-            self.end_block();
-        }
-        Ok(())
     }
 
     #[inline(never)]
@@ -305,21 +207,16 @@ impl Reader<'_, '_> {
         match (opcode, &instruction[1..]) {
             (opcode::NOP, _) => Ok(()),
             (opcode::LINE | opcode::NO_LINE, _) => self.read_line(instruction),
-            (opcode::LABEL | opcode::FUNCTION_END, _) if block != Block::NONE => {
-                Err(Error::invalid("a block has no terminator"))
-            }
+            (opcode::LABEL | opcode::FUNCTION_END, _) if block != Block::NONE => Err(Cause::NoTerminator.into()),
             (opcode::FUNCTION_END, []) => Ok(()),
             (opcode::FUNCTION_PARAMETER, &[ty, result]) if !self.body.has_blocks => {
                 self.read_param(Function::ENTRY, ty, result)
             }
             (opcode::EXT_INST, _) => self.read_extended(instruction),
-            _ if block == Block::NONE => Err(OUTSIDE),
+            _ if block == Block::NONE => Err(Cause::OutsideBlocks.into()),
             (opcode::PHI, &[ty, result, ref pairs @ ..]) if pairs.len() % 2 == 0 => {
                 let is_first = self.body.last == Value::NONE && !self.body.function[block].is_header();
-                require(
-                    is_first && block != Function::ENTRY,
-                    "a phi is in the first block, or follows another instruction",
-                )?;
+                require(is_first && block != Function::ENTRY, Cause::MisplacedPhi)?;
                 self.body.phis.push(at)?;
                 self.read_param(block, ty, result)
             }
@@ -331,59 +228,23 @@ impl Reader<'_, '_> {
         }
     }
 
-    /// No other operands reach the pool between the parameters of a block.
-    fn read_param(&mut self, block: Block, ty: u32, result: u32) -> Result {
-        let mut node = self.node(Op::Param, Some((ty, result)))?;
-        self.define(&mut node, result);
-        self.body.function.push_param(block, node)?;
-        Ok(())
-    }
-
-    /// It becomes a global. What has used it already is resolved later.
-    fn read_undefined(&mut self, ty: u32, result: u32) -> Result {
-        let ty = self.value(ty)?;
-        require(self.module.globals.is_value_type(ty), "the result needs the type of a value")?;
-        let (undefined, id) = (self.module.globals.undef(ty)?, self.outline.ids.result(result));
-        (id.value, id.stamp) = (undefined, self.body.entry);
-        self.body.has_replacements = true;
-        self.body.function.nodes.add(Node::removed(undefined))?;
-        Ok(())
-    }
-
-    /// Reads a modelled instruction, or else an opaque one, as the grammar says.
-    #[inline(never)]
-    fn read_stepwise(&mut self, op: Op, instruction: &[u32]) -> Result {
-        let (opcode, start) = (instruction[0] as u16, self.body.function.pool.len());
-        let op = if op.is_memory() { op } else { Op::carrier(opcode)? };
-        let (head, words) = match *instruction {
-            [_, ty, result, ref words @ ..] if Grammar::of(opcode)?.has_type() => (Some((ty, result)), words),
-            _ => (None, &instruction[1..]),
-        };
-        let (node, decoded) = (self.node(op, head)?, self.module.globals.pool.len());
-        if !op.is_memory() {
-            self.body.function.pool.push(Value::short(opcode))?;
-        }
-        self.decode_stepwise(opcode, words)?;
-        self.body.function.pool.extend_from_slice(&self.module.globals.pool[decoded..])?;
-        self.module.globals.pool.truncate(decoded);
-        self.append_pooled(node, head, start)?;
-        if op.is_terminator() {
-            self.end_block();
-        }
-        Ok(())
-    }
-
     /// An extended instruction is modelled, sets the line or the scope, or is opaque.
     fn read_extended(&mut self, instruction: &[u32]) -> Result {
-        let &[_, ty, result, set, number, ref words @ ..] = instruction else { return Err(TOO_FEW) };
+        let &[_, ty, result, set, number, ref words @ ..] = instruction else {
+            return Err(Cause::TooFewOperands.into());
+        };
         let set = self.value(set)?;
         let op = self.module.globals.extended_operation(set, number);
-        if op != Op::Opaque && self.body.block != Block::NONE {
-            return self.read_any(op, Some((ty, result)), words, &[]);
+        if op.is_arithmetic() && self.body.block != Block::NONE {
+            return self.read_plain(op, Some((ty, result)), words, &[]);
         }
         let mut location = self.current_location();
         let Some((part, is_set)) = self.module.globals.location_part(set, number, &mut location) else {
-            return if self.body.block == Block::NONE { Err(OUTSIDE) } else { self.read_stepwise(op, instruction) };
+            return if self.body.block == Block::NONE {
+                Err(Cause::OutsideBlocks.into())
+            } else {
+                self.read_stepwise(op, instruction)
+            };
         };
         *part = self.decode_location(Some(ty), opcode::EXT_INST, &instruction[3..])?;
         if !is_set {
@@ -391,6 +252,7 @@ impl Reader<'_, '_> {
         }
         self.move_to(location)?;
         self.body.function.nodes.add(Node::removed(Value::NONE))?;
+        self.body.skip();
         Ok(())
     }
 }

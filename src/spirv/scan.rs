@@ -1,8 +1,10 @@
 //! A first look at a module: checks its framing, gives every id its handle, and sizes the tables.
 
+use super::Result;
 use super::ids::{Ids, Stamp};
-use super::{HEADER_WORDS, LARGEST_BOUND, MAGIC, TOO_FEW};
-use crate::error::{Error, Place, Result, require};
+use super::{HEADER_WORDS, LARGEST_BOUND, MAGIC};
+use crate::cause::{Cause, require};
+use crate::error::{self, Error, Place};
 use crate::ir::{Value, mistaken_input};
 use crate::mem::{Region, Vec};
 use crate::op::Grammar;
@@ -42,24 +44,24 @@ pub(super) struct Outline<'s> {
 }
 
 #[inline(never)]
-pub(super) fn scan<'s>(words: &[u32], scratch: Region<'s>) -> Result<Outline<'s>> {
+pub(super) fn scan<'s>(words: &[u32], scratch: Region<'s>) -> crate::Result<Outline<'s>> {
     check_header(words)?;
     let ids = Ids::new(words[3], words.len(), scratch)?;
     let mut outline = Outline { ids, functions: Vec::new(scratch), counts: Counts::default() };
     let mut at = HEADER_WORDS;
-    outline.scan_globals(words, &mut at).map_err(|error| error.at(Place::Word(at as u32)))?;
+    outline.scan_globals(words, &mut at).map_err(|refusal| refusal.at_word(at))?;
     Ok(outline)
 }
 
 /// The header's byte order is the host's by now.
-fn check_header(words: &[u32]) -> Result {
+fn check_header(words: &[u32]) -> crate::Result {
     let at = |word| move |error: Error| error.at(Place::Word(word));
     if words.first() != Some(&MAGIC) {
         let start: heapless::Vec<u8, 256> = words.iter().flat_map(|word| word.to_ne_bytes()).take(256).collect();
         let error = Error::invalid("the input is not SPIR-V: it does not start with the magic number");
         return Err(mistaken_input(&start).unwrap_or(error)).map_err(at(0));
     }
-    require(words.len() >= HEADER_WORDS, "the module is cut short within its header")
+    error::require(words.len() >= HEADER_WORDS, "the module is cut short within its header")
         .map_err(at(words.len() as u32))?;
     if words.len() > MOST_WORDS {
         return Err(Error::limit("the module is larger than 1 GiB"));
@@ -73,9 +75,9 @@ fn check_header(words: &[u32]) -> Result {
 
 /// The words of the instruction that `words` start with, whose first is `first`.
 #[cfg_attr(not(for_size), inline(always))]
-fn frame(first: u32, words: &[u32]) -> Result<&[u32]> {
-    require(first >> 16 > 0, "an instruction has a length of zero")?;
-    words.get(..(first >> 16) as usize).ok_or(Error::invalid("the module is cut short within an instruction"))
+fn frame(first: u32, words: &[u32]) -> Result<&[u32], Cause> {
+    require(first >> 16 > 0, Cause::EmptyInstruction)?;
+    words.get(..(first >> 16) as usize).ok_or(Cause::CutInInstruction)
 }
 
 /// The other instructions of a function take the next local handle, whether they have a result or not.
@@ -91,8 +93,15 @@ impl Outline<'_> {
         while let Some(rest @ &[first, ..]) = words.get(*at..) {
             let (opcode, instruction) = (first as u16, frame(first, rest)?);
             self.scan_global(opcode, instruction)?;
-            let end = *at + instruction.len();
-            *at = if opcode == opcode::FUNCTION { self.scan_function(words, *at, end)? } else { end };
+            let start = *at;
+            *at += instruction.len();
+            if opcode == opcode::FUNCTION {
+                let (mut extent, mut rest) = (Extent { start: start as u32, ..Extent::default() }, &words[*at..]);
+                let scanned = self.scan_function(&mut rest, &mut extent);
+                *at = words.len() - rest.len();
+                scanned?;
+                self.functions.push(Extent { end: *at as u32, global: self.counts.globals as u32 - 1, ..extent })?;
+            }
         }
         Ok(())
     }
@@ -112,7 +121,11 @@ impl Outline<'_> {
         {
             let place = 1 + usize::from(grammar.has_type());
             let stamp = if opcode == opcode::FUNCTION { Stamp::FUNCTION } else { Stamp::GLOBAL };
-            self.ids.define(*instruction.get(place).ok_or(TOO_FEW)?, Value::global(counts.globals), stamp)?;
+            self.ids.define(
+                *instruction.get(place).ok_or(Cause::TooFewOperands)?,
+                Value::global(counts.globals),
+                stamp,
+            )?;
             counts.globals += 1;
             operands -= place;
             if let opcode::STRING | opcode::EXT_INST_IMPORT = opcode {
@@ -129,53 +142,40 @@ impl Outline<'_> {
         Ok(())
     }
 
-    /// Returns where the function ends.
+    /// Leaves `place` past the function's end, or at a fault.
     #[inline(never)]
-    fn scan_function(&mut self, words: &[u32], start: usize, body: usize) -> Result<usize> {
-        let mut extent = Extent { start: start as u32, global: self.counts.globals as u32 - 1, ..Extent::default() };
-        let mut rest = &words[body..];
-        let scanned = self.scan_body(&mut rest, &mut extent);
-        extent.end = (words.len() - rest.len()) as u32;
-        scanned.map_err(|error| error.at(Place::Word(extent.end)))?;
-        self.functions.push(extent)?;
-        Ok(extent.end as usize)
-    }
-
-    /// Leaves `rest` past the function's end, or at a fault.
-    #[cfg_attr(not(for_size), inline(always))]
-    fn scan_body(&mut self, rest: &mut &[u32], extent: &mut Extent) -> Result {
-        let (stamp, words) = (Stamp::unread(self.functions.len()), rest.len());
-        // The words that are no operands, but for three of each node.
-        let mut overhead = 0_isize;
+    fn scan_function(&mut self, place: &mut &[u32], extent: &mut Extent) -> Result {
+        let (stamp, words, mut rest) = (Stamp::unread(self.functions.len()), place.len(), *place);
+        // `others` are the nodes without a type, and `overhead` the words that are no operands.
+        let (mut nodes, mut others, mut overhead) = (0, 0, 0);
         loop {
-            let first = *rest.first().ok_or(Error::invalid("the module is cut short within a function"))?;
+            *place = rest;
+            let first = *rest.first().ok_or(Cause::CutInFunction)?;
             let (opcode, instruction) = (first as u16, frame(first, rest)?);
-            let (grammar, word) = (Grammar::of(opcode)?, |place| instruction.get(place).ok_or(TOO_FEW));
+            let (grammar, word) = (Grammar::of(opcode)?, |index| instruction.get(index).ok_or(Cause::TooFewOperands));
+            rest = &rest[instruction.len()..];
             if grammar.has_type() {
-                require(opcode != opcode::FUNCTION, "a function starts within another")?;
-                self.ids.define(*word(2)?, Value(extent.nodes), stamp)?;
-                extent.nodes += 1;
+                require(opcode != opcode::FUNCTION, Cause::NestedFunction)?;
+                self.ids.define(*word(2)?, Value(nodes), stamp)?;
+                nodes += 1;
             } else if opcode == opcode::LABEL {
                 self.ids.define(*word(1)?, Value(extent.blocks), stamp.labels())?;
                 extent.blocks += 1;
-                overhead += 1;
-            } else if opcode == opcode::FUNCTION_END {
-                *rest = &rest[instruction.len()..];
-                extent.operands = ((words - rest.len()) as isize - overhead - 3 * extent.nodes as isize) as u32;
-                return Ok(());
             } else if makes_no_node(opcode) {
                 self.counts.lines += usize::from(opcode == opcode::LINE);
-                overhead += if opcode == opcode::LINE { instruction.len() as isize } else { 1 };
+                overhead += if opcode == opcode::LINE { instruction.len() as u32 } else { 1 };
+            } else if opcode == opcode::FUNCTION_END {
+                overhead += extent.blocks + 3 * (nodes - others) + others;
+                (*place, extent.nodes, extent.operands) = (rest, nodes, (words - rest.len()) as u32 - overhead);
+                return Ok(());
             } else {
                 if let opcode::BRANCH..=opcode::SWITCH = opcode {
                     extent.edges += instruction.len() as u32 / 2;
                 } else if grammar.has_result() {
-                    self.ids.define(*word(1)?, Value(extent.nodes), stamp)?;
+                    self.ids.define(*word(1)?, Value(nodes), stamp)?;
                 }
-                extent.nodes += 1;
-                overhead -= 2;
+                (nodes, others) = (nodes + 1, others + 1);
             }
-            *rest = &rest[instruction.len()..];
         }
     }
 }

@@ -193,7 +193,7 @@ impl<'a> Parser<'a, '_> {
         self.parse_operands(Grammar::of(opcode)?.slots(), true)?;
         let directive = Directive { opcode, operands: self.pool_operands()? };
         self.lexer.end_line()?;
-        self.module.add_directive(directive).map(|()| directive)
+        Ok(self.module.add_directive(directive).map(|()| directive)?)
     }
 
     /// Returns the global if it uses names that are not declared yet.
@@ -270,7 +270,9 @@ impl<'a> Parser<'a, '_> {
             self.module.globals.pool[index] = value.ok_or(Error::invalid("the name is used but never defined"))?;
         }
         if let Some(stand_in) = self.stand_in.some() {
-            self.module.globals[stand_in].flags = GlobalFlags::empty();
+            let globals = &mut self.module.globals;
+            globals[stand_in].flags = GlobalFlags::empty();
+            globals.values().for_each(|value| globals[value].part = globals.part_of(globals[value]));
         }
         self.is_in_body = true;
         Ok(())

@@ -43,7 +43,7 @@ impl Parser<'_, '_> {
             self.operands.push(operand)?;
             is_promised = takes_commas && self.lexer.eat(b',');
         }
-        slots.finish()
+        Ok(slots.finish()?)
     }
 
     /// A name or a number, or for a mask several with `|` between them.

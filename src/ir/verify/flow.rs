@@ -6,6 +6,8 @@ use crate::graph::{Block, Dominators};
 use crate::ir::{Edge, Function, Module, Value};
 use crate::op::Op;
 
+const UNAVAILABLE: &str = "a value is used where its definition does not dominate";
+
 /// Checks a function that is laid out.
 pub(super) struct Checker<'c, F> {
     module: &'c Module<'c>,
@@ -21,13 +23,14 @@ impl<'c, F: Fn(Value, Option<Value>) -> bool> Checker<'c, F> {
         Self { module, function, is_defined, dominators: None }
     }
 
-    #[cfg_attr(not(for_size), inline(always))]
-    pub fn check_operands(&mut self, value: Value) -> Result<(), Fault> {
+    /// Checks its operands and their types.
+    #[inline(never)]
+    pub fn check_instruction(&mut self, value: Value) -> Result<(), Fault> {
         let node = &self.function[value];
         for &operand in self.function.list(node.operands()) {
             self.check_use(operand, node.block, Some(value)).map_err(|error| Fault { error, value })?;
         }
-        Ok(())
+        blame(value, typing::verify_types(self.module, self.function, value))
     }
 
     /// Checks the parameters of each block, and the arguments that they are given.
@@ -68,9 +71,13 @@ impl<'c, F: Fn(Value, Option<Value>) -> bool> Checker<'c, F> {
         let Some(home) = self.function.nodes.get(operand).map(|node| node.block) else {
             return require(operand != Value::NONE, "an operand is missing");
         };
-        let is_available = (self.is_defined)(operand, user.filter(|_| home == block))
-            && (home == block || home == Function::ENTRY || self.dominators()?.dominates(home, block));
-        require(is_available, "a value is used where its definition does not dominate")
+        require((self.is_defined)(operand, user.filter(|_| home == block)), UNAVAILABLE)?;
+        if home == block || home == Function::ENTRY { Ok(()) } else { self.check_dominance(home, block) }
+    }
+
+    #[cfg_attr(not(for_size), inline(always))]
+    pub fn check_dominance(&mut self, home: Block, block: Block) -> Result {
+        require(self.dominators()?.dominates(home, block), UNAVAILABLE)
     }
 
     #[cfg_attr(not(for_size), inline(always))]

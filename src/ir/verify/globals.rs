@@ -1,39 +1,40 @@
 //! The rules for globals and directives, given that their operands fit the grammar.
 
-use super::typing::{global_type, is_made_of};
-use crate::error::{Error, Result, require};
+use super::pure::is_made_of;
+use super::typing::global_type;
+use crate::cause::{Cause, Refusal, Result, require};
 use crate::ir::{Directive, Global, GlobalFlags, Globals, Value};
 use crate::op::spv::{opcode, storage};
 use crate::op::{Grammar, InstructionSet, Kind};
 
 /// Checks a global, given that those before it have passed and been described.
 #[cfg(any(feature = "builder", feature = "text"))]
-pub(crate) fn verify_global(globals: &Globals, value: Value) -> Result {
-    check_global(globals, value, globals[value], Grammar::of(globals[value].opcode)?)
+pub(crate) fn verify_global(globals: &Globals, value: Value) -> crate::Result {
+    Ok(check_global(globals, value, globals[value], Grammar::of(globals[value].opcode)?)?)
 }
 
 /// The same, with a copy of the global at hand, so that a caller who knows its opcode pays for no other's rules.
 #[cfg_attr(not(for_size), inline(always))]
-pub(crate) fn check_global(globals: &Globals, value: Value, global: Global, grammar: Grammar) -> Result {
+pub(crate) fn check_global(globals: &Globals, value: Value, global: Global, grammar: Grammar) -> Result<(), Refusal> {
     let (ty, operands, is_extended) = (global.ty, globals.list(global.operands), opcode::is_extended(global.opcode));
     for &operand in operands {
         let Some(used) = globals.get(operand) else {
-            require(!operand.is_local(), "a declaration uses a value of a function")?;
+            require(!operand.is_local(), Cause::LocalInDeclaration)?;
             continue;
         };
         let is_declared = operand < value && used.opcode != opcode::DECORATION_GROUP
             || is_extended
             || grammar.is_type() && used.flags.contains(GlobalFlags::FORWARD)
             || used.opcode == opcode::FUNCTION;
-        require(is_declared, "an id is used before it is declared")?;
+        require(is_declared, Cause::UsedBeforeDeclared)?;
     }
     if global.flags.contains(GlobalFlags::FORWARD) {
-        require(globals.is_pointer(value), "a forward pointer is declared as something else")?;
+        require(globals.is_pointer(value), Cause::NoForwardPointer)?;
     }
     if grammar.is_type() {
-        return verify_type(globals, global.opcode, operands);
+        return Ok(verify_type(globals, global.opcode, operands)?);
     }
-    require(!grammar.has_type() || ty < value && globals.has(ty, GlobalFlags::TYPE), "the result type is no type")?;
+    require(!grammar.has_type() || ty < value && globals.has(ty, GlobalFlags::TYPE), Cause::NoResultType)?;
     let type_of = |part| global_type(globals, part);
     let fits = match global.opcode {
         opcode::CONSTANT_TRUE | opcode::CONSTANT_FALSE | opcode::SPEC_CONSTANT_TRUE | opcode::SPEC_CONSTANT_FALSE => {
@@ -51,7 +52,7 @@ pub(crate) fn check_global(globals: &Globals, value: Value, global: Global, gram
         opcode::CONSTANT_NULL | opcode::UNDEF | opcode::SPEC_CONSTANT_OP => globals.is_value_type(ty),
         opcode::VARIABLE => {
             let class = globals.word(operands[0]);
-            require(class != storage::FUNCTION, "a variable outside functions has the Function storage class")?;
+            require(class != storage::FUNCTION, Cause::GlobalOfFunctionClass)?;
             globals.pointer(ty).is_some_and(|(own, pointee)| {
                 globals.word(own) == class
                     && globals.is_value_type(pointee)
@@ -59,13 +60,13 @@ pub(crate) fn check_global(globals: &Globals, value: Value, global: Global, gram
             })
         }
         opcode::EXT_INST_IMPORT if InstructionSet::named(globals.string(operands[0])).is_none() => {
-            return Err(Error::unsupported("the extended instruction set is not supported"));
+            return Err(Cause::UnknownInstructionSet.into());
         }
         opcode::EXT_INST_IMPORT | opcode::STRING | opcode::UNTYPED_VARIABLE => true,
         _ if grammar.is_constant() || is_extended || opcode::INTEL_DECLARATIONS.contains(&global.opcode) => true,
-        other => return Err(Error::invalid("opcode {} cannot stand outside a function").with(other.into())),
+        other => return Err(Cause::OpcodeOutsideFunction.with(other.into())),
     };
-    require(fits, "a constant or variable does not fit its type")
+    Ok(require(fits, Cause::IllTypedGlobal)?)
 }
 
 #[cfg_attr(not(for_size), inline(always))]
@@ -95,23 +96,23 @@ fn verify_type(globals: &Globals, opcode: u16, operands: &[Value]) -> Result {
         | opcode::TYPE_VECTOR_ID => is_part(&operands[0]),
         _ => true,
     };
-    require(is_sound, "a type is built from something that it cannot hold")
+    require(is_sound, Cause::IllFormedType)
 }
 
 /// Checks a directive, once the globals that it names are there.
 pub(crate) fn verify_directive(globals: &Globals, directive: Directive) -> Result {
     let operands = globals.list(directive.operands);
-    require(!operands.iter().any(|operand| operand.is_local()), "a declaration uses a value of a function")?;
+    require(!operands.iter().any(|operand| operand.is_local()), Cause::LocalInDeclaration)?;
     let is_function = |operand| globals.opcode(operand) == opcode::FUNCTION;
     match directive.opcode {
         opcode::ENTRY_POINT => {
             let is_variable =
                 |&operand: &Value| matches!(globals.opcode(operand), opcode::VARIABLE | opcode::UNTYPED_VARIABLE);
-            require(is_function(operands[1]), "an entry point needs a function")?;
-            require(operands[3..].iter().all(is_variable), "an entry point's interface holds only variables")
+            require(is_function(operands[1]), Cause::EntryPointWithoutFunction)?;
+            require(operands[3..].iter().all(is_variable), Cause::NoVariableInInterface)
         }
         opcode::EXECUTION_MODE | opcode::EXECUTION_MODE_ID => {
-            require(is_function(operands[0]), "an execution mode needs a function")
+            require(is_function(operands[0]), Cause::ModeWithoutFunction)
         }
         _ => Ok(()),
     }

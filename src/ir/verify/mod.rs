@@ -1,7 +1,7 @@
 //! The verifier. What it accepts, every pass can handle. It checks that:
 //!
 //! - types and constants are built from what they may be (`globals.rs`);
-//! - each modelled instruction has the operands and the types that its signature asks for (`typing.rs`);
+//! - each modelled instruction has the operands and the types that its signature asks for (`typing.rs`, `pure.rs`);
 //! - each block ends in one terminator with the right number of edges, and none leads to the entry;
 //! - each edge has one argument of the right type for each parameter, and parallel edges agree;
 //! - variables are in the entry block;
@@ -14,12 +14,16 @@
 
 mod flow;
 mod globals;
+mod pure;
 mod typing;
 
 #[cfg(any(feature = "builder", feature = "text"))]
 pub(crate) use globals::verify_global;
 pub(crate) use globals::{check_global, verify_directive};
-pub(crate) use typing::{check_types, is_well_typed, verify_types};
+pub(crate) use pure::is_well_typed;
+pub(crate) use typing::check_types;
+#[cfg(feature = "builder")]
+pub(crate) use typing::verify_types;
 
 use super::{EdgeData, Function, Module, Value};
 use crate::cause::Cause;
@@ -103,10 +107,7 @@ pub(crate) fn verify_function(module: &Module, function: &Function) -> Result<()
             && function[value].has_result(&module.globals)
             && user.is_none_or(|user| ranks[value] < ranks[user])
     });
-    for value in function.all_instructions() {
-        checker.check_operands(value)?;
-        blame(value, verify_types(module, function, value))?;
-    }
+    function.all_instructions().try_for_each(|value| checker.check_instruction(value))?;
     checker.check_params()
 }
 
@@ -129,12 +130,12 @@ fn check_links(function: &Function, block: Block) -> Result<(), Fault> {
     Ok(())
 }
 
-/// An instruction whose operands may not dominate it.
+/// An operand that may not dominate its user.
 #[derive(Clone, Copy)]
 pub(crate) struct Doubt {
-    pub value: Value,
-    /// Whether `check_types` has accepted it, with all its operands there.
-    pub is_typed: bool,
+    pub user: Value,
+    /// `NONE` if all of them are in doubt, and their types too.
+    pub operand: Value,
 }
 
 /// Does the rest of `verify_function` for a function just read: its links are right, each block's values are numbered
@@ -146,12 +147,17 @@ pub(crate) fn verify_doubts(module: &Module, function: &Function, doubts: &[Doub
         let node = &function[value];
         node.op != Op::Removed && node.has_result(&module.globals) && user.is_none_or(|user| value < user)
     });
-    for &Doubt { value, is_typed } in doubts {
-        if function.op(value) != Op::Removed && function[function[value].block].is_reachable {
-            checker.check_operands(value)?;
-            if !is_typed {
-                blame(value, verify_types(module, function, value))?;
-            }
+    for &Doubt { user, operand } in doubts {
+        let Some(node) = function.nodes.get(user) else { continue };
+        if node.op == Op::Removed || !function[node.block].is_reachable {
+            continue;
+        }
+        if operand == Value::NONE {
+            checker.check_instruction(user)?;
+        } else {
+            checker
+                .check_dominance(function[operand].block, node.block)
+                .map_err(|error| Fault { error, value: user })?;
         }
     }
     checker.check_params()

@@ -14,7 +14,7 @@ use codes::*;
 pub(crate) use plain::Plain;
 use tables::{ANY_IDS, DENSE, FIRST_SET, INSTRUCTIONS, MASKS, PARAMETERS, PATTERNS};
 
-use crate::error::{Error, Result};
+use crate::cause::{Cause, Refusal};
 
 mod codes {
     pub const END: u8 = 0;
@@ -53,17 +53,29 @@ fn row_of(opcode: u16) -> Option<usize> {
     if (opcode as usize) < DENSE { Some(opcode as usize) } else { search(opcode) }
 }
 
+#[cold]
+#[inline(never)]
 fn search(opcode: u16) -> Option<usize> {
     INSTRUCTIONS.binary_search_by_key(&opcode, |row| row.0).ok()
 }
 
 impl Grammar {
     #[cfg_attr(not(for_size), inline(always))]
-    pub fn of(opcode: u16) -> Result<Self> {
+    pub fn of(opcode: u16) -> Result<Self, Refusal> {
         match row_of(opcode).map(|row| INSTRUCTIONS[row]) {
             Some((_, pattern, properties)) if properties & KNOWN != 0 => Ok(Self { pattern, properties }),
-            _ => Err(Error::unsupported("opcode {} is not supported").with(opcode.into())),
+            _ => Err(Cause::UnknownOpcode.with(opcode.into())),
         }
+    }
+
+    /// That of the opcode in an `OpSpecConstantOp`.
+    #[inline]
+    fn embedded(opcode: u32) -> Result<Self, Refusal> {
+        let grammar = Self::of(opcode.min(u16::MAX.into()) as u16)?;
+        if !grammar.has_type() || grammar.is_constant() {
+            return Err(Cause::NoSpecializationOpcode.with(opcode));
+        }
+        Ok(grammar)
     }
 
     pub fn has_type(self) -> bool {
@@ -237,15 +249,15 @@ impl Slots {
 
     /// The next operand of an instruction that has one more.
     #[cfg_attr(not(for_size), inline(always))]
-    pub fn expect(&mut self) -> Result<Slot> {
-        self.next().map(|(slot, _)| slot).ok_or(Error::invalid("the instruction has too many operands"))
+    pub fn expect(&mut self) -> Result<Slot, Refusal> {
+        self.next().map(|(slot, _)| slot).ok_or(Cause::TooManyOperands.into())
     }
 
     /// Checks that the instruction may end here.
     #[inline]
-    pub fn finish(&mut self) -> Result {
+    pub fn finish(&mut self) -> Result<(), Refusal> {
         match self.next() {
-            Some((_, false)) => Err(Error::invalid("the instruction has too few operands")),
+            Some((_, false)) => Err(Cause::TooFewOperands.into()),
             _ => Ok(()),
         }
     }
@@ -260,12 +272,8 @@ impl Slots {
     }
 
     /// Makes the operands of an embedded opcode come next.
-    pub fn follow_opcode(&mut self, opcode: u32) -> Result {
-        let grammar = Grammar::of(opcode.min(u16::MAX.into()) as u16)?;
-        if !grammar.has_type() || grammar.is_constant() {
-            return Err(Error::invalid("opcode {} cannot compute a specialization constant").with(opcode));
-        }
-        self.run = Run::new(grammar.pattern);
+    pub fn follow_opcode(&mut self, opcode: u32) -> Result<(), Refusal> {
+        self.run = Run::new(Grammar::embedded(opcode)?.pattern);
         Ok(())
     }
 

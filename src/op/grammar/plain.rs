@@ -2,6 +2,7 @@
 //!
 //! All here is worked out from the grammar's tables while compiling. What does not fit is left to `Slots`.
 
+use super::Grammar;
 use super::codes::*;
 use super::tables::{INSTRUCTIONS, PARAMETERS, PATTERNS};
 use crate::op::spv::opcode;
@@ -26,8 +27,8 @@ enum Tail {
     Irregular,
 }
 
-/// The opcodes from here on are those of functions, or rare.
-const OPCODES: usize = opcode::MEMBER_DECORATE as usize + 1;
+/// From here on, the opcodes that are not modelled are rare.
+const OPCODES: usize = 226;
 /// The decorations from here on are those of extensions.
 const DECORATIONS: usize = 48;
 const DECORATION: u8 = PATTERNS[INSTRUCTIONS[opcode::DECORATE as usize].1 as usize + 1];
@@ -62,8 +63,21 @@ static PARAMETER_COUNTS: [Option<u8>; DECORATIONS] = {
 impl Plain {
     /// For the operands after the result, or after the target of a name or a decoration.
     #[cfg_attr(not(for_size), inline(always))]
-    pub fn of(opcode: u16) -> Self {
-        *BY_OPCODE.get(opcode as usize).unwrap_or(&IRREGULAR)
+    pub fn of(opcode: u16, words: &[u32]) -> Self {
+        match (opcode, words) {
+            (opcode::SPEC_CONSTANT_OP, &[inner, ..]) => Self::embedding(inner),
+            _ => *BY_OPCODE.get(opcode as usize).unwrap_or(&IRREGULAR),
+        }
+    }
+
+    /// An opcode, and then its own operands.
+    fn embedding(opcode: u32) -> Self {
+        match BY_OPCODE.get(opcode as usize) {
+            Some(&Self { ids, count, tail }) if Grammar::embedded(opcode).is_ok() => {
+                Self { ids: ids << 1, count: count + 1, tail }
+            }
+            _ => IRREGULAR,
+        }
     }
 
     /// Splits `words` into ids and literals, and a string or nothing. `None` unless the pattern takes them so.
@@ -114,14 +128,15 @@ const fn is_literal(code: u8) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::op::{Grammar, Slot};
+    use crate::op::Slot;
 
     #[test]
     fn what_is_plain_is_what_stepping_finds() {
         let mut fitting = 0;
         for (opcode, grammar) in (0..OPCODES as u16).filter_map(|opcode| Some((opcode, Grammar::of(opcode).ok()?))) {
-            for (count, word) in (0..12).flat_map(|count| (0..2 * DECORATIONS as u32).map(move |word| (count, word))) {
-                let (plain, words, mut slots) = (Plain::of(opcode), &[word; 12][..count], grammar.slots());
+            for (count, word) in (0..12).flat_map(|count| (0..=OPCODES as u32).map(move |word| (count, word))) {
+                let words = &[word; 12][..count];
+                let (plain, mut slots) = (Plain::of(opcode, words), grammar.slots());
                 let Some((head, string)) = plain.split(words) else { continue };
                 assert!(!opcode::is_note(opcode) || slots.expect() == Ok(Slot::Id));
                 for index in 0..head.len() {
@@ -129,6 +144,7 @@ mod tests {
                     assert_eq!(slot == Slot::Id, plain.ids >> index.min(7) & 1 != 0, "opcode {opcode}");
                     match slot {
                         Slot::Enum(enumeration) => slots.follow(enumeration, word),
+                        Slot::Opcode => slots.follow_opcode(word).unwrap(),
                         _ => assert!(matches!(slot, Slot::Id | Slot::Literal), "opcode {opcode}"),
                     }
                 }

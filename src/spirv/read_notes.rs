@@ -1,0 +1,99 @@
+//! Reads what is said about ids: names, decorations and their groups, and places in the source.
+
+use super::Result;
+use super::ids::Stamp;
+use super::read::Reader;
+use crate::cause::{Cause, require};
+use crate::ir::{Flags, List, LocationData, Value};
+use crate::op::spv::opcode;
+
+const NOTES_PER_WORD: usize = 16;
+
+impl Reader<'_, '_> {
+    #[cfg_attr(not(for_size), inline(always))]
+    pub fn read_note(&mut self, opcode: u16, instruction: &[u32]) -> Result {
+        let [_, target, ref words @ ..] = *instruction else { return Err(Cause::TooFewOperands.into()) };
+        let operands = self.decode(opcode, words)?;
+        self.annotate(target, opcode, operands)
+    }
+
+    /// Gives `target` a note, whose operands end the pool.
+    #[cfg_attr(not(for_size), inline(always))]
+    fn annotate(&mut self, target: u32, opcode: u16, operands: List) -> Result {
+        let (id, globals) = (self.outline.ids.get(target)?, &mut self.module.globals);
+        if id.value.is_global() {
+            globals[id.value].notes = globals.add_note(globals[id.value].notes, opcode, operands)?;
+        } else if opcode == opcode::DECORATE
+            && let Some(flag) = Flags::of_decoration(globals.word(globals.pool[operands.start as usize]))
+        {
+            id.add_flags(flag);
+            globals.pool.truncate(operands.start as usize);
+        } else {
+            id.notes = globals.add_note(id.notes, opcode, operands)?;
+        }
+        Ok(())
+    }
+
+    pub fn read_group(&mut self, opcode: u16, instruction: &[u32]) -> Result {
+        let group = self.value(*instruction.get(1).ok_or(Cause::TooFewOperands)?)?;
+        require(self.module.globals.opcode(group) == opcode::DECORATION_GROUP, Cause::NoGroup)?;
+        let mut targets = instruction[2..].chunks_exact(if opcode == opcode::GROUP_DECORATE { 1 } else { 2 });
+        targets.try_for_each(|target| self.apply_group(group, target[0], target.get(1).copied()))?;
+        if targets.remainder().is_empty() { Ok(()) } else { Err(Cause::TooFewOperands.into()) }
+    }
+
+    /// Copies the decorations of a group.
+    fn apply_group(&mut self, group: Value, target: u32, member: Option<u32>) -> Result {
+        let is_group = self.module.globals.opcode(self.outline.ids.get(target)?.value) == opcode::DECORATION_GROUP;
+        require(!is_group, Cause::GroupOfGroups)?;
+        let mut next = self.module.globals[group].notes;
+        while let Some(&note) = self.module.globals.notes.get(next) {
+            let globals = &mut self.module.globals;
+            next = note.next;
+            if globals.notes.len() / NOTES_PER_WORD > self.words.len() {
+                return Err(Cause::TooManyNotes.with(NOTES_PER_WORD as u32));
+            }
+            let opcode = match (note.opcode, member) {
+                (opcode::DECORATE | opcode::DECORATE_ID | opcode::DECORATE_STRING, None) => note.opcode,
+                (opcode::DECORATE, _) => opcode::MEMBER_DECORATE,
+                (opcode::DECORATE_ID, _) => opcode::MEMBER_DECORATE_ID,
+                (opcode::DECORATE_STRING, _) => opcode::MEMBER_DECORATE_STRING,
+                _ => continue,
+            };
+            let start = globals.pool.len();
+            if let Some(member) = member {
+                globals.literal(member).and_then(|member| globals.pool.push(member))?;
+            }
+            note.operands.range().try_for_each(|at| globals.pool.push(globals.pool[at]))?;
+            let operands = List::since(&globals.pool, start)?;
+            self.annotate(target, opcode, operands)?;
+        }
+        Ok(())
+    }
+
+    pub fn read_line(&mut self, instruction: &[u32]) -> Result {
+        let line = self.decode_location(None, instruction[0] as u16, &instruction[1..])?;
+        self.move_to(LocationData { line, ..self.current_location() })
+    }
+
+    /// A location outlives the values of its function, so it may name only globals.
+    pub fn decode_location(&mut self, ty: Option<u32>, opcode: u16, words: &[u32]) -> Result<List> {
+        let (start, outer) = (self.module.globals.pool.len(), core::mem::replace(&mut self.stamp, Stamp::GLOBAL));
+        if let Some(ty) = ty {
+            let ty = self.value(ty)?;
+            self.module.globals.pool.push(ty)?;
+        }
+        self.decode_any(opcode, words)?;
+        self.stamp = outer;
+        Ok(List::since(&self.module.globals.pool, start)?)
+    }
+
+    pub fn current_location(&self) -> LocationData {
+        self.module.globals.locations.get(self.location).copied().unwrap_or_default()
+    }
+
+    pub fn move_to(&mut self, location: LocationData) -> Result {
+        self.location = self.module.globals.add_location(location)?;
+        Ok(())
+    }
+}
