@@ -26,7 +26,7 @@ pub fn spirv(bytes: &mut [u8], size: usize, most: usize, seed: u32) -> usize {
         let (line, operand) = (&mut lines[place], choices.below(1 << 16));
         let operand = operand % line.len();
         match choices.below(16) {
-            0 => line[0] = (line[0] + choices.below(13) as u32).saturating_sub(6),
+            0 => line[0] = line[0].wrapping_add(choices.below(13) as u32).wrapping_sub(6),
             1 if choices.one_in(4) => {
                 line[0] = (EXTENSION_OPCODES.start + choices.below(EXTENSION_OPCODES.len())) as u32
             }

@@ -10,6 +10,7 @@ SECONDS, BUFFER = 20, 256 << 20
 COMMANDS = (
     ("opt",),
     ("opt", "--passes", "optimize"),
+    ("analyze",),
     ("patch", "--clamp-indices", "--bound-loops", "100", "--fuel", "1000"),
 )
 HEAD = """tir 1
@@ -60,8 +61,52 @@ def nested(kind: str, rest: str, depth: int) -> Callable[[], bytes]:
     return lambda: copied("@t0 = OpTypeStruct u32\n" + "".join(lines), f"@t{depth}")
 
 
-def huge_bound() -> bytes:
-    return struct.pack("<7I", 0x07230203, 0x10300, 0, 2**32 - 1, 0, 2 << 16 | 19, 2**32 - 2)
+def indexed(types: str, last: str, path: str, ways: str) -> bytes:
+    """Values and variables of the last type are read and written, by a constant path and by ways that vary."""
+    body = f"""%a: {last}*Function = variable Function {last}(null)
+        %v: {last} = insert %x, {last}(undef), {path}
+        %c: bool = ult %x, u32(7)
+        %w: {last} = select %c, %v, {last}(null)
+        %e: u32 = extract %w, {path}
+        store @own, %v
+        %p: u32*Function = access %a, {ways}
+        %q: u32*Private = access @own, {ways}
+        store %p, %e
+        %y: u32 = load %q
+        %z: u32 = load %p
+        %sum: u32 = iadd %y, %z
+        store @word, %sum"""
+    return shader(f"{types}@own: {last}*Private = OpVariable Private", body).replace(b"spirv 1.3", b"spirv 1.4")
+
+
+def long_path() -> bytes:
+    depth = 30_000
+    types = "@t0 = OpTypeArray u32 u32(2)\n" + "".join(f"@t{n + 1} = OpTypeArray @t{n} u32(2)\n" for n in range(depth))
+    return indexed(types, f"@t{depth}", ", ".join(["1"] * (depth + 1)), ", ".join(["%x"] * (depth + 1)))
+
+
+def nested_constants() -> bytes:
+    """A specialization constant lies at the bottom, so that freezing it changes each."""
+    levels = (
+        f"@t{n + 1} = OpTypeStruct @t{n} @t{n}\n@c{n + 1}: @t{n + 1} = OpSpecConstantComposite @c{n} @c{n}\n"
+        for n in range(100_000)
+    )
+    first = "@s: u32 = OpSpecConstant 1 !SpecId 0\n@t0 = OpTypeStruct u32\n@c0: @t0 = OpSpecConstantComposite @s\n"
+    last = "@whole: @t100000*Workgroup = OpVariable Workgroup"
+    return shader(first + "".join(levels) + last, "store @whole, @c100000")
+
+
+def chain_of_calls() -> bytes:
+    leaf = "function @f0() -> void {\nstore @word, u32(1)\nreturn\n}\n"
+    chain = "".join(f"function @f{n + 1}() -> void {{\ncall @f{n}\nreturn\n}}\n" for n in range(100_000))
+    return shader(leaf + chain, "call @f100000")
+
+
+def with_bound(bound: int) -> bytes:
+    """A library whose one type has the last id."""
+    head = 0x07230203, 0x10300, 0, bound, 0
+    capabilities, model, void = (2 << 16 | 17, 1, 2 << 16 | 17, 5), (3 << 16 | 14, 0, 1), (2 << 16 | 19, bound - 1)
+    return struct.pack("<14I", *head, *capabilities, *model, *void)
 
 
 # Each with a part of the message that refuses it, or "" if it must be handled.
@@ -71,7 +116,14 @@ MODULES: dict[str, tuple[Callable[[], bytes], str]] = {
     "structs nested 100,000 deep": (nested("OpTypeStruct", "", 100_000), ""),
     "arrays nested 100,000 deep": (nested("OpTypeArray", "u32(2)", 100_000), ""),
     "a struct that doubles 200 times": (nested("OpTypeStruct", "@", 200), ""),
-    "an id bound of 2^32": (huge_bound, "bound"),
+    "constants that double 100,000 times": (nested_constants, ""),
+    "paths of 30,000 indices": (long_path, ""),
+    "parts of an array of 2^31 elements": (lambda: indexed("", "u32[2147483648]", "2147483647", "%x"), ""),
+    "a chain of 100,000 calls": (chain_of_calls, ""),
+    "a call tree of empty functions": (lambda: doubling_calls().replace(b"store @word, u32(1)", b""), "too large"),
+    "the largest id bound": (lambda: with_bound(4_194_303), ""),
+    "an id bound of one more": (lambda: with_bound(4_194_304), "bound"),
+    "an id bound of 2^32": (lambda: with_bound(2**32 - 1), "bound"),
 }
 
 
@@ -83,7 +135,8 @@ def limits(_: argparse.Namespace) -> bool:
         module.write_bytes(make())
         for command, *flags in COMMANDS:
             try:
-                run(TEPUI, command, module, "-o", scratch(), "--memory", BUFFER, *flags, seconds=SECONDS)
+                out = () if command == "analyze" else ("-o", scratch())
+                run(TEPUI, command, module, *out, "--memory", BUFFER, *flags, seconds=SECONDS)
             except Failure as failure:
                 if refusal and failure.is_refusal and refusal in str(failure):
                     continue
