@@ -63,6 +63,21 @@ fn faults_have_a_cause_and_a_place() {
     assert_refused(&changed(multiply + 2, words[add + 2]), invalid, multiply, "defined twice");
 }
 
+/// Its pages are never touched, so they cost nothing.
+#[test]
+fn a_module_of_over_a_gigabyte_is_refused_unread() {
+    let (mut words, header) = (vec![0; (1 << 28) + 1], &blur()[..5]);
+    for order in [u32::to_le, u32::to_be] {
+        words.iter_mut().zip(header).for_each(|(word, &own)| *word = order(own));
+        assert_eq!(refusal(&words).kind(), ErrorKind::Limit);
+    }
+    #[cfg(feature = "text")]
+    assert_eq!(
+        Module::parse(&Arena::on_heap(), &vec![0; (1 << 30) + 1], Entry::All).err().unwrap().kind(),
+        ErrorKind::Limit
+    );
+}
+
 #[test]
 #[cfg(feature = "text")]
 fn a_debug_scope_may_name_no_value_of_a_function() {

@@ -1,16 +1,29 @@
 //! Reading input: from a file, or from standard input.
 
+use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 const MAGIC: u32 = 0x0723_0203;
+/// The library's limit on a module.
+const MOST_BYTES: u64 = 1 << 30;
+const TOO_LARGE: &str = "the input is larger than 1 GiB";
 
-/// `-` is standard input.
-pub fn read(path: &Path) -> std::io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    if path == Path::new("-") { std::io::stdin().read_to_end(&mut bytes).map(|_| bytes) } else { std::fs::read(path) }
+/// `-` is standard input. A file that is too large is not read at all, and a stream only up to the limit.
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    let (source, length): (Box<dyn Read>, _) = if path == Path::new("-") {
+        (Box::new(std::io::stdin()), 0)
+    } else {
+        let file = File::open(path)?;
+        let length = file.metadata()?.len();
+        (Box::new(file), length)
+    };
+    ensure!(length <= MOST_BYTES, TOO_LARGE);
+    let mut bytes = Vec::with_capacity(length as usize);
+    ensure!(source.take(MOST_BYTES + 1).read_to_end(&mut bytes)? as u64 <= MOST_BYTES, TOO_LARGE);
+    Ok(bytes)
 }
 
 /// The contents of an input file.

@@ -14,12 +14,18 @@ use crate::mem::{Arena, BitSet, Handle, Stack, Vec};
 use crate::op::Grammar;
 use crate::op::spv::opcode;
 
+/// A gigabyte. It keeps every count below the 2^29 that a handle can hold.
+const MOST_WORDS: usize = 1 << 28;
+
 impl<'a> Module<'a> {
     /// Reads a SPIR-V module of either byte order, and checks it. The module does not borrow `words`.
     ///
     /// A function that `entry` does not need has only its framing checked.
     #[inline(never)]
     pub fn read_spirv(arena: &'a Arena<'a>, words: &[u32], entry: Entry) -> crate::Result<Self> {
+        if words.len() > MOST_WORDS {
+            return Err(Error::limit("the module is larger than 1 GiB"));
+        }
         let mut swapped = Vec::new(arena.scratch());
         if words.first() == Some(&MAGIC.swap_bytes()) {
             swapped.reserve_exact(words.len())?;

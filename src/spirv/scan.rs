@@ -10,9 +10,6 @@ use crate::mem::{Region, Vec};
 use crate::op::Grammar;
 use crate::op::spv::opcode;
 
-/// A gigabyte. It keeps every count below the 2^29 that a handle can hold.
-const MOST_WORDS: usize = 1 << 28;
-
 /// Where a function is, and how large its tables must be.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Extent {
@@ -63,9 +60,6 @@ fn check_header(words: &[u32]) -> crate::Result {
     }
     error::require(words.len() >= HEADER_WORDS, "the module is cut short within its header")
         .map_err(at(words.len() as u32))?;
-    if words.len() > MOST_WORDS {
-        return Err(Error::limit("the module is larger than 1 GiB"));
-    }
     super::check_version(words[1]).map_err(at(1))?;
     if words[3] > LARGEST_BOUND {
         return Err(Error::limit("the id bound, {}, is above SPIR-V's limit of 4194303").with(words[3])).map_err(at(3));

@@ -1,12 +1,14 @@
 """Small modules that ask for very much: each must be refused, or handled, at once and in little memory."""
 
 import argparse
+import os
 import struct
 from collections.abc import Callable
 
 from .process import TEPUI, Failure, all_of, passing, run, scratch
 
 SECONDS, BUFFER = 20, 256 << 20
+OVERSIZED = "a module of over 1 GiB"
 COMMANDS = (
     ("opt",),
     ("opt", "--passes", "optimize"),
@@ -124,6 +126,7 @@ MODULES: dict[str, tuple[Callable[[], bytes], str]] = {
     "the largest id bound": (lambda: with_bound(4_194_303), ""),
     "an id bound of one more": (lambda: with_bound(4_194_304), "bound"),
     "an id bound of 2^32": (lambda: with_bound(2**32 - 1), "bound"),
+    OVERSIZED: (lambda: with_bound(9), "larger than 1 GiB"),
 }
 
 
@@ -133,6 +136,8 @@ def limits(_: argparse.Namespace) -> bool:
     def check(name: str) -> None:
         (make, refusal), module = MODULES[name], scratch()
         module.write_bytes(make())
+        if name == OVERSIZED:
+            os.truncate(module, (1 << 30) + 4)  # The hole takes no room.
         for command, *flags in COMMANDS:
             try:
                 out = () if command == "analyze" else ("-o", scratch())
