@@ -80,10 +80,12 @@ fn a_module_of_over_a_gigabyte_is_refused_unread() {
 
 #[test]
 #[cfg(feature = "text")]
-fn a_debug_scope_may_name_no_value_of_a_function() {
+fn a_debug_scope_has_no_value_for_its_type() {
     let arena = Arena::on_heap();
     let mut words = written(&Module::parse(&arena, include_bytes!("every_form.tir"), Entry::All).unwrap()).unwrap();
     let scope = offsets(&words).find(|&at| words[at] & 0xFFFF == EXT_INST && words[at + 4] == DEBUG_SCOPE).unwrap();
+    words[scope + 1] = words[first(&words, CONSTANT) + 2];
+    assert_refused(&words, ErrorKind::Invalid, scope, "the type void");
     words[scope + 1] = words[scope + 2];
     assert_refused(&words, ErrorKind::Invalid, scope, "outside the function");
 }

@@ -105,6 +105,8 @@ impl Job {
         }
         if let Some(before) = before {
             let after = self.interpret(&module, seed, false)?;
+            // Only now may it show that the module was not valid.
+            after.map(drop).or_else(|_| module.print(&mut String::new()))?;
             if !after.as_ref().is_err_and(|error| is_shortage(error) || error.kind() == ErrorKind::Limit) {
                 assert_eq!(after, Ok(before), "the passes have changed the result: {:?}", self.steps);
             }

@@ -24,7 +24,7 @@ impl<'a> Module<'a> {
     #[inline(never)]
     pub fn read_spirv(arena: &'a Arena<'a>, words: &[u32], entry: Entry) -> crate::Result<Self> {
         if words.len() > MOST_WORDS {
-            return Err(Error::limit("the module is larger than 1 GiB"));
+            return Err(crate::Error::limit("the module is larger than 1 GiB"));
         }
         let mut swapped = Vec::new(arena.scratch());
         if words.first() == Some(&MAGIC.swap_bytes()) {

@@ -81,6 +81,7 @@ impl Reader<'_, '_> {
         let (start, outer) = (self.module.globals.pool.len(), core::mem::replace(&mut self.stamp, Stamp::GLOBAL));
         if let Some(ty) = ty {
             let ty = self.value(ty)?;
+            require(self.module.globals.is_void(ty), Cause::LocationNotVoid)?;
             self.module.globals.pool.push(ty)?;
         }
         self.decode_any(opcode, words)?;

@@ -2,6 +2,7 @@
 
 use super::parse::Parser;
 use super::{NOTES, enumeration_at, number, slots_after};
+use crate::cause::{self, Cause};
 use crate::error::{Error, Result, require};
 use crate::ir::{Flags, List, Location, LocationData, Note, Type};
 use crate::op::spv::opcode;
@@ -86,6 +87,7 @@ impl Parser<'_, '_> {
 
     fn parse_debug_location(&mut self, location: &mut LocationData) -> Result {
         let (start, ty) = (self.lexer.blame, self.parse_type()?);
+        cause::require(self.module.globals.is_void(ty), Cause::LocationNotVoid)?;
         self.operands.push(ty)?;
         self.parse_operands(slots_after(opcode::EXT_INST, 0)?, false)?;
         self.lexer.blame = start;
