@@ -151,12 +151,10 @@ fn wild(program: &Program, seed: u64) -> Vec<u32> {
     words
 }
 
-/// Leaves a patched compute shader for `tools/check patched-programs`. Vulkan does not say who runs a subgroup
-/// operation together after a loop's exit, so one that has any is of no use there.
+/// Leaves a patched compute shader for `tools/check patched-programs`.
 fn keep(program: &Program, kind: &str, seed: u64, words: &[u32]) {
     let Some(folder) = std::env::var_os("TEPUI_KEEP_PATCHED") else { return };
-    let text = print(&read(&Arena::on_heap(), words).unwrap()).unwrap();
-    if program.style == Style::Fragment || text.contains("OpGroupNonUniform") {
+    if program.style == Style::Fragment {
         return;
     }
     let path = Path::new(&folder).join(format!("{kind}-{seed}"));
