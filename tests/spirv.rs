@@ -176,3 +176,17 @@ fn whatever_is_read_can_be_optimized_analyzed_and_written() {
     }
     assert!(accepted > 300, "{accepted}");
 }
+
+/// Such an operation becomes opaque, and the verifier does not look into those.
+#[test]
+fn arithmetic_that_is_not_modelled_has_its_operands_counted() {
+    const FP_ROUNDING_MODE: u32 = 39;
+    let mut words = blur();
+    let (decorate, product) = (first(&words, DECORATE), words[first(&words, FMUL) + 2]);
+    words.splice(decorate..decorate, [4 << 16 | DECORATE, product, FP_ROUNDING_MODE, 1]);
+    let multiply = first(&words, FMUL);
+    Module::read_spirv(&Arena::on_heap(), &words, Entry::All).unwrap();
+    words.remove(multiply + 4);
+    words[multiply] -= 1 << 16;
+    assert_refused(&words, ErrorKind::Invalid, multiply, "wrong number of operands");
+}

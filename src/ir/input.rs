@@ -5,7 +5,7 @@ use crate::cause;
 use crate::error::{Error, Result};
 use crate::mem::{BitSet, Stack, Vec};
 use crate::op::spv::{decoration, opcode};
-use crate::op::{InstructionSet, Op, Signature};
+use crate::op::{Grammar, InstructionSet, Op, Signature};
 
 /// Which part of a module to read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -204,7 +204,8 @@ impl Function<'_> {
             || node.op != Op::Construct && self.operands(value).iter().any(|&it| is_exotic(self.type_of(globals, it)))
             || has(decoration::FP_ROUNDING_MODE)
             || matches!(node.op.signature(), Signature::Convert(..)) && has(decoration::SATURATED_CONVERSION);
-        if is_unmodelled {
+        // Nothing counts the operands of an opaque instruction, so one with a wrong number is left to the verifier.
+        if is_unmodelled && takes(node.op, node.operands().len) {
             let start = self.pool.len();
             self.pool.extend_from_slice(&globals.encoding(node.op)?)?;
             node.operands().range().try_for_each(|at| self.pool.push(self.pool[at]))?;
@@ -215,6 +216,15 @@ impl Function<'_> {
         }
         Ok(())
     }
+}
+
+/// Whether the grammar lets a pure operation have so many operands. One of an extended set may have any number.
+fn takes(op: Op, count: u32) -> bool {
+    op.codes()[0] == 0
+        || Grammar::of(op.codes()[0]).is_ok_and(|grammar| {
+            let mut slots = grammar.slots();
+            (0..count).all(|_| slots.next().is_some()) && slots.finish().is_ok()
+        })
 }
 
 impl Globals<'_> {
