@@ -4,8 +4,8 @@
 //! prints those steps. Any may refuse the module, but never with an internal error, and what is written must read again.
 
 use tepui::{
-    AnalysisOptions, Arena, Buffer, Entry, Error, ErrorKind, Module, Number, Pass, PatchOptions, Rebinding, Result,
-    RunOptions, Target, Unguarded,
+    AnalysisOptions, Arena, Buffer, Entry, Error, ErrorKind, EventKind, Module, Number, Pass, PatchOptions, Rebinding,
+    Result, RunOptions, Target, Unguarded, View,
 };
 
 use crate::choices::{Choices, Seeded};
@@ -45,6 +45,13 @@ pub fn patch(bytes: &[u8]) {
 struct Job {
     choices: Seeded,
     steps: Vec<String>,
+}
+
+/// The seed of the input words, and the size of a subgroup.
+#[derive(Clone, Copy)]
+struct Run {
+    seed: u64,
+    lanes: u32,
 }
 
 impl Job {
@@ -95,8 +102,12 @@ impl Job {
             self.note("freeze".into());
             module.freeze_specializations()?;
         }
-        let seed = self.choices.below(4) as u64;
-        let before = if self.choices.one_in(3) { self.interpret(&module, seed, true)?.ok() } else { None };
+        let (mut run, mut before) = (Run { seed: self.choices.below(4) as u64, lanes: 8 }, None);
+        if self.choices.one_in(3) {
+            // Only structure says who runs together. Without it, they run one at a time.
+            run.lanes = if allowed(view(&module))? { 8 } else { 1 };
+            before = self.interpret(&module, run, true)?.ok();
+        }
         for _ in 0..self.choices.pick(&[0, 1, 1, 1, 2, 3, 4]) {
             let any = self.choices.pick(Pass::ALL);
             let pass = self.choices.pick(&[any, any, Pass::Prepare, Pass::Optimize]);
@@ -104,7 +115,7 @@ impl Job {
             module.run(pass)?;
         }
         if let Some(before) = before {
-            let after = self.interpret(&module, seed, false)?;
+            let after = self.interpret(&module, run, false)?;
             // Only now may it show that the module was not valid.
             after.map(drop).or_else(|_| module.print(&mut String::new()))?;
             if !after.as_ref().is_err_and(|error| is_shortage(error) || error.kind() == ErrorKind::Limit) {
@@ -112,9 +123,9 @@ impl Job {
             }
         }
         match self.choices.below(8) {
-            0..3 => analyze(&module)?,
+            0..3 => allowed(analyze(&module))?,
             3 => print_and_parse(&module)?,
-            4 => view(&module)?,
+            4 => allowed(view(&module)).map(drop)?,
             _ => {}
         }
         write_and_read(&module)
@@ -134,10 +145,11 @@ impl Job {
         options.allowed = self.choices.pick(&[&[], Unguarded::ALL, Unguarded::ALL]);
         self.note(format!("{options:?}"));
         let report = module.patch(&options)?;
+        module.verify().or_else(|error| if is_shortage(&error) { Err(error) } else { panic!("patched: {error}") })?;
         write_and_read(&module)?;
-        let seed = self.choices.below(4) as u64;
+        let run = Run { seed: self.choices.below(4) as u64, lanes: 8 };
         if self.choices.one_in(3)
-            && let Err(error) = self.interpret(&module, seed, false)?
+            && let Err(error) = self.interpret(&module, run, false)?
         {
             let is_guarded = options.clamp_indices && report.accesses_unguarded == 0;
             assert!(!is_guarded || !error.to_string().starts_with("the index"), "{error}, after {:?}", self.steps);
@@ -146,10 +158,11 @@ impl Job {
     }
 
     /// Gives what the buffers hold afterwards. A fact that the run belies is an internal error, which ends the job.
-    fn interpret(&mut self, module: &Module, seed: u64, is_strict: bool) -> Result<Result<[[u32; 256]; 2]>> {
-        let (mut inputs, mut buffers, mut options) = (Seeded(seed), [[0; 256]; 2], RunOptions::default());
+    fn interpret(&mut self, module: &Module, run: Run, is_strict: bool) -> Result<Result<[[u32; 256]; 2]>> {
+        let (mut inputs, mut buffers, mut options) = (Seeded(run.seed), [[0; 256]; 2], RunOptions::default());
         buffers[0][..32].fill_with(|| inputs.number() as u32);
         self.note(format!("interpret on {:?}", &buffers[0][..32]));
+        options.subgroup_size = run.lanes;
         (options.step_limit, options.is_strict, options.checks_facts) = (MOST_STEPS, is_strict, true);
         let lent = buffers.iter_mut().zip(0..).map(|(words, binding)| Buffer::new(0, binding, words));
         match module.interpret(lent, &options) {
@@ -183,8 +196,26 @@ fn analyze(module: &Module) -> Result {
     module.print_facts(&mut String::new(), &AnalysisOptions::default())
 }
 
-fn view(module: &Module) -> Result {
-    module.defined_functions().map(Some).chain([None]).try_for_each(|function| module.view(function)?.walk(|_| Ok(())))
+/// Reads every declaration and instruction, and returns whether all bodies are structured.
+fn view(module: &Module) -> Result<bool> {
+    let (outside, mut is_structured) = (module.view(None)?, true);
+    let read = |view: &View, item| view.item(item).and(view.operands(item, drop)).and(view.notes(item, drop));
+    outside.walk(|event| {
+        if event.kind == EventKind::Function {
+            let (inside, is_own_structured) = (module.view(Some(event.item))?, outside.item(event.item)?.is_structured);
+            inside.walk(|event| {
+                is_structured &= is_own_structured || event.kind != EventKind::Block;
+                if event.kind == EventKind::Instruction { read(&inside, event.item) } else { Ok(()) }
+            })?;
+        }
+        read(&outside, event.item)
+    })?;
+    Ok(is_structured)
+}
+
+/// For what any module that has been accepted must allow.
+fn allowed<T>(result: Result<T>) -> Result<T> {
+    result.inspect_err(|error| assert_ne!(error.kind(), ErrorKind::Argument, "{error}"))
 }
 
 fn print_and_parse(module: &Module) -> Result {

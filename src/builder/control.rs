@@ -117,7 +117,7 @@ impl Builder<'_> {
         if position.next != Value::NONE {
             let function = self.function_mut()?;
             let block = function.split_before(position.next, tail)?;
-            function.claim(tail, position.next);
+            function.claim(tail, function[tail].first);
             self.adopt_blocks(nest)?;
             self.position = Some(Position { block, next: Value::NONE, ..position });
         }

@@ -18,7 +18,23 @@ impl Function<'_> {
         self.move_tail(head, first, tail);
         self.move_merge(head, tail);
         self[first].block = tail;
+        if head == Self::ENTRY {
+            self.take_back_variables(tail);
+        }
         Ok(head)
+    }
+
+    /// A variable may stand anywhere in the first block, but in no other.
+    fn take_back_variables(&mut self, tail: Block) {
+        let mut next = self[tail].first;
+        while let Some(node) = self.nodes.get(next) {
+            let value = core::mem::replace(&mut next, node.next());
+            if self.is_variable(value) {
+                self[value].block = tail;
+                self.unlink(value);
+                self.insert(value, Self::ENTRY, self[Self::ENTRY].first);
+            }
+        }
     }
 
     pub fn claim_all(&mut self) {
