@@ -441,3 +441,15 @@ fn too_little_memory_is_a_status() {
     }
     panic!("no buffer is large enough");
 }
+
+#[test]
+fn an_extreme_of_a_nan_is_undefined_but_within_its_range() {
+    let mut options = RunOptions::default();
+    options.checks_facts = true;
+    for operation in ["fmin %x, f32(2.0)", "fmax %x, f32(2.0)", "fclamp %x, f32(2.0), f32(3.0)"] {
+        let text =
+            computing(1, "", &format!("%x: f32 = bitcast %word\n%y: f32 = {operation}\n%result: u32 = bitcast %y"));
+        assert_eq!(run_with(&text, &floats([f32::NAN]), Vec::new(), &options), Ok(floats([2.0])));
+        assert_fails(run(&text, &floats([f32::NAN])), ErrorKind::Invalid, "undefined");
+    }
+}

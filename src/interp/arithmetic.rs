@@ -60,7 +60,17 @@ impl Machine<'_, '_> {
         let truncates = result.kind == Kind::Float && self.truncating_widths & result.bits != 0;
         let rounding = if truncates { Rounding::TowardZero } else { Rounding::NearestEven };
         let exact = evaluate_rounding(op, result, operand, &arguments[..cells.len()], rounding);
-        let Some(bits) = exact.or_else(|| math::approximate(op, result, arguments)) else { return Cell::UNDEFINED };
+        let Some(bits) = exact.or_else(|| math::approximate(op, result, arguments)) else {
+            // Of a NaN and a number these give either, and ranges rely on that. The number stands for both.
+            let dropping = match op {
+                Op::FMin => Op::NMin,
+                Op::FMax => Op::NMax,
+                Op::FClamp => Op::NClamp,
+                _ => return Cell::UNDEFINED,
+            };
+            let bits = evaluate_rounding(dropping, result, operand, &arguments[..cells.len()], rounding);
+            return Cell { bits: bits.unwrap_or(0), ..Cell::UNDEFINED };
+        };
         // `false && x` is false whatever `x` is.
         let absorbing = match op {
             Op::And | Op::BoolAnd | Op::IMul | Op::UMin => Some(0),
