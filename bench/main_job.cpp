@@ -137,6 +137,8 @@ void compare_main_job(const std::vector<std::string> &paths, int rounds)
     if (shaders.empty())
         fail("there is no shader to time");
     for (int round = 0; round < rounds; round++) {
+        // The next `malloc` tidies up all that SPIRV-Tools has freed, which no shader should be charged with.
+        Context().read(shaders[0].words);
         for (Shader &shader : shaders)
             shader.times[WALK].offer(walk(shader.words));
         for (Shader &shader : shaders)
