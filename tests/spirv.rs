@@ -161,6 +161,7 @@ fn whatever_is_read_can_be_optimized_analyzed_and_written() {
                     continue;
                 };
                 accepted += 1;
+                assert_eq!(module.verify(), Ok(()), "reading let word {at} through");
                 let done = module.freeze_specializations().and_then(|()| module.run(Pass::Optimize)).and_then(|_| {
                     for function in module.defined_functions() {
                         module.facts(function)?.indices().try_for_each(|index| index.map(|_| ()))?;
