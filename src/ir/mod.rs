@@ -9,6 +9,7 @@ mod constants;
 mod declarations;
 mod edit;
 mod effects;
+mod forward;
 mod function;
 mod globals;
 mod input;

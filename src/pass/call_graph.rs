@@ -38,7 +38,7 @@ impl<'s> CallGraph<'s> {
             let start = graph.calls.len() as u32;
             module.functions[id].find_references(globals, &mut graph.calls)?;
             let mut kept = start as usize;
-            for index in kept..graph.calls.len() {
+            for index in start as usize..graph.calls.len() {
                 match graph.calls[index] {
                     Reference { is_call: false, callee, .. } => {
                         graph.roots.push(callee).map(|()| graph.has_addresses = true)?

@@ -4,18 +4,18 @@
 //! parameters is dead unless something outside it needs it. Branches count as effects: no control flow
 //! is removed. Linear in the size of the function.
 
-use super::privates::Privates;
+use super::dead_declarations;
 use crate::cause::Result;
 use crate::graph::Block;
-use crate::ir::{BlockData, Flags, Function, GlobalFlags, List, Module, Node, Note, Value};
+use crate::ir::{BlockData, Flags, Function, Module, Node, Value};
 use crate::mem::{Handle, Region, Stack, Vec};
 use crate::op::Op;
-use crate::op::spv::{decoration, opcode};
+use crate::op::spv::opcode;
 
 pub(super) fn run(module: &mut Module) -> crate::Result<bool> {
     Ok(module.on_each_function(|_, function, scratch| run_on(function, scratch))?
         | module.remove_unused_functions()?
-        | remove_declarations(module)?)
+        | dead_declarations::run(module)?)
 }
 
 pub(super) fn run_on(function: &mut Function, scratch: Region) -> Result<bool> {
@@ -121,37 +121,4 @@ fn remove_dead(function: &mut Function, live: &[bool], passed: &[Value]) -> bool
         }
     }
     changed
-}
-
-/// Lets unused types and constants go, and Private variables. What the host can see or set stays.
-#[inline(never)]
-pub(super) fn remove_declarations(module: &mut Module) -> Result<bool> {
-    let globals = &mut module.globals;
-    for value in globals.values() {
-        let global = &globals[value];
-        let is_plain =
-            global.flags.intersects(GlobalFlags::TYPE | GlobalFlags::KNOWN) || global.opcode == opcode::UNDEF;
-        if is_plain
-            && (global.notes == Note::NONE
-                || global.ty == Value::NONE
-                || globals.decoration(global.notes, decoration::BUILT_IN).is_none())
-        {
-            globals.unpin(value);
-        }
-    }
-    let unused = Privates::unused(module)?;
-    if unused.iter().next().is_none() {
-        return Ok(false);
-    }
-    unused.iter().for_each(|value| module.globals.unpin(value));
-    for directive in module.directives.iter_mut().filter(|directive| directive.opcode == opcode::ENTRY_POINT) {
-        let (pool, operands) = (&mut module.globals.pool, &mut directive.operands);
-        for at in core::mem::replace(operands, List { len: 0, ..*operands }).range() {
-            if !unused.contains(pool[at]) {
-                pool[operands.range().end] = pool[at];
-                operands.len += 1;
-            }
-        }
-    }
-    module.forget_in_debug_information(|value| unused.contains(value)).map(|()| true)
 }

@@ -4,6 +4,7 @@ mod budget;
 mod call_graph;
 mod cse;
 mod dead_code;
+mod dead_declarations;
 mod fold;
 mod fold_ranges;
 mod gather;

@@ -2,7 +2,8 @@
 
 use super::budget::Budget;
 use super::{
-    Pass, cse, dead_code, fold_ranges, inline, lower_indices, lower_returns, narrow, simplify, specialize, unroll,
+    Pass, cse, dead_code, dead_declarations, fold_ranges, inline, lower_indices, lower_returns, narrow, simplify,
+    specialize, unroll,
 };
 use crate::error::Result;
 use crate::ir::Module;
@@ -21,7 +22,7 @@ pub(crate) fn prepare(module: &mut Module, watch: &mut impl FnMut(&Module, &[Pas
     step(module.on_each_function(lower_returns::run)?, &[Pass::Structurize, Pass::LowerReturns], module);
     step(inline::run(module)?, &[Pass::Inline], module);
     let has_shrunk = simplify::run(module)? | module.remove_unused_functions()?;
-    step(has_shrunk | dead_code::remove_declarations(module)?, SIMPLIFY, module);
+    step(has_shrunk | dead_declarations::run(module)?, SIMPLIFY, module);
     Ok(changed)
 }
 

@@ -3,7 +3,7 @@
 //! One walk in layout order resolves each instruction's operands and simplifies it (`rules`). It skips
 //! the blocks that folded branches have cut off, replaces parameters that have one value, and joins
 //! straight-line blocks (`branches`). A loop's parameters are known only at the end, so the walk is
-//! repeated, a bounded number of times, if one of them goes. Structure is kept.
+//! repeated, a bounded number of times, if one of them or a construct goes. Structure is kept.
 
 mod branches;
 mod constant;
@@ -14,7 +14,7 @@ pub(super) use constant::{fold_constants, fold_scalars};
 
 use crate::cause::Result;
 use crate::graph::Block;
-use crate::ir::{BlockData, Edge, Function, Globals, Structure, Value};
+use crate::ir::{BlockData, Edge, Function, Globals, Node, Structure, Value};
 use crate::mem::{Handle, Region, Table, Vec};
 
 const MOST_WALKS: usize = 8;
@@ -121,8 +121,8 @@ impl Folder<'_, '_, '_, '_> {
     #[inline]
     fn may_take(&self, edge: Edge, position: u32) -> bool {
         let edge = &self.function[edge];
-        let source = &self.function[edge.from];
-        edge.to != Block::NONE && (self.blocks[edge.from].is_live || source.position >= position && source.is_reachable)
+        let is_ahead = |source: &BlockData| source.position >= position && source.is_reachable;
+        edge.to != Block::NONE && (self.blocks[edge.from].is_live || is_ahead(&self.function[edge.from]))
     }
 
     /// Returns the block that the instructions of `block` belong to from now on, unless it is dead.
@@ -182,7 +182,7 @@ impl Folder<'_, '_, '_, '_> {
         let mut has_replaced = false;
         for (index, at) in self.function[block].params.range().enumerate() {
             let param = self.function.pool[at];
-            if let Some(value) = self.only_argument(block, index, position) {
+            if let Some(value) = self.only_argument(block, (index, param), position) {
                 let value = value.some().map_or_else(|| self.globals.undef(self.function[param].ty), Ok)?;
                 self.function.replace(param, value);
                 has_replaced = true;
@@ -197,15 +197,14 @@ impl Folder<'_, '_, '_, '_> {
 
     /// The one value that a parameter gets, apart from itself, or `NONE` if it gets only undefined ones.
     #[inline]
-    fn only_argument(&mut self, block: Block, index: usize, position: u32) -> Option<Value> {
-        let param = self.function.params(block)[index];
+    fn only_argument(&mut self, block: Block, (index, param): (usize, Value), position: u32) -> Option<Value> {
         let (mut only, mut has_undefined, mut next) = (Value::NONE, false, self.function.first_incoming(block));
         while let Some(edge) = next {
             next = self.function.next_incoming(edge);
             if self.may_take(edge, position) {
-                match self.function.resolve(self.function.args(edge)[index]) {
+                match self.function.resolve(self.function.pool[self.function[edge].args.start as usize + index]) {
                     arg if arg == param || arg == only => {}
-                    arg if self.globals.is_undef(arg) => has_undefined = true,
+                    arg if !arg.is_local() && self.globals.is_undef(arg) => has_undefined = true,
                     arg if only == Value::NONE => only = arg,
                     _ => return None,
                 }
@@ -218,29 +217,13 @@ impl Folder<'_, '_, '_, '_> {
     /// Claims, resolves and simplifies the instructions from `value` on.
     #[inline(never)]
     fn fold_instructions(&mut self, block: Block, mut value: Value) -> Result {
-        while let Some(candidate) = next_candidate(self.function, block, value) {
+        loop {
+            let globals = &*self.globals;
+            let may_apply = |nodes: &[Node], op, operands: &[Value]| rules::may_apply(globals, nodes, op, operands);
+            let Some(candidate) = self.function.resolve_until(block, value, may_apply) else { return Ok(()) };
             value = self.function[candidate].next();
-            if !rules::is_plain_arithmetic(self.globals, self.function, candidate) {
-                self.simplify(candidate)?;
-            }
+            self.simplify(candidate)?;
         }
-        Ok(())
-    }
-}
-
-/// Claims and resolves the instructions from `value` on, up to the first that a rule may apply to.
-#[cfg_attr(not(for_size), inline(always))]
-fn next_candidate(function: &mut Function, block: Block, mut value: Value) -> Option<Value> {
-    loop {
-        let node = function.nodes.get_mut(value)?;
-        node.block = block;
-        let operands = node.operands();
-        function.resolve_list(operands);
-        let node = &function[value];
-        if rules::may_apply(node.op, function.list(operands)) {
-            return Some(value);
-        }
-        value = node.next();
     }
 }
 

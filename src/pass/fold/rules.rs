@@ -2,40 +2,48 @@
 
 use super::{Folder, fold_constants};
 use crate::cause::Result;
-use crate::ir::{Function, GlobalFlags, Globals, Type, Value};
+use crate::ir::{GlobalFlags, Globals, Node, Type, Value};
+use crate::mem::Handle;
 use crate::op::Op;
 use crate::op::spv::opcode;
 
 /// How many inserts an extract looks through. The bound keeps long chains linear.
 const LONGEST_CHASE: usize = 64;
 
-/// A quick test of an instruction.
+/// A quick test that most instructions fail.
 #[cfg_attr(not(for_size), inline(always))]
-pub(super) fn may_apply(op: Op, operands: &[Value]) -> bool {
+pub(super) fn may_apply(globals: &Globals, nodes: &[Node], op: Op, operands: &[Value]) -> bool {
     if !op.is_pure() {
-        return matches!(op, Op::Access | Op::InBoundsAccess) && operands.len() == 1;
+        return operands.len() == 1 && matches!(op, Op::Access | Op::InBoundsAccess);
+    }
+    if !op.is_arithmetic() {
+        let Some(first) = operands.first().and_then(|first| nodes.get(first.index())) else { return true };
+        return match op {
+            // Nothing is known of the parts of a vector that was not built here.
+            Op::Extract => is_building(first.op) || globals.shape(first.ty).is_none(),
+            Op::Construct => first.op == Op::Extract,
+            _ => true,
+        };
     }
     match *operands {
-        _ if !op.is_arithmetic() => true,
         [left, right] if left.is_local() && right.is_local() => false,
-        [left, right] => !left.is_local() && !right.is_local() || special_operands(op).is_some(),
+        [local, other] | [other, local] if local.is_local() => {
+            special_operands(op).is_some() && may_be_special(globals, other)
+        }
         _ => op == Op::Select || op == Op::Bitcast || !operands[0].is_local(),
     }
 }
 
-/// Whether it is the like of `x + 5`. The low byte of a number tells that most are not special.
 #[cfg_attr(not(for_size), inline(always))]
-pub(super) fn is_plain_arithmetic(globals: &Globals, function: &Function, value: Value) -> bool {
-    let (&[left, right], true) = (function.operands(value), function[value].op.is_arithmetic()) else { return false };
-    let other = if left.is_local() {
-        right
-    } else if right.is_local() {
-        left
-    } else {
-        return false;
-    };
-    let number = globals.get(other).filter(|global| global.opcode == opcode::CONSTANT);
-    number.is_some_and(|it| !matches!(globals.word(globals.pool[it.operands.start as usize]) as i8, -1..=1))
+fn is_building(op: Op) -> bool {
+    matches!(op, Op::Construct | Op::Insert | Op::Shuffle)
+}
+
+/// The low byte of a number tells that most are not special.
+#[cfg_attr(not(for_size), inline(always))]
+fn may_be_special(globals: &Globals, value: Value) -> bool {
+    let number = globals.get(value).filter(|global| global.opcode == opcode::CONSTANT);
+    number.is_none_or(|it| matches!(globals.word(globals.pool[it.operands.start as usize]) as i8, -1..=1))
 }
 
 /// The operand that leaves the other as it is, and the one that is the result. No such rule holds for all floats.
@@ -126,8 +134,7 @@ impl Folder<'_, '_, '_, '_> {
     /// Looks through the instructions that built the composite.
     fn extracted(&mut self, value: Value) -> Result<Option<Value>> {
         let (ty, original) = (self.function[value].ty, self.function.operands(value)[0]);
-        let is_built =
-            matches!(self.function.op(original), Op::Construct | Op::Insert | Op::Shuffle) || original.is_global();
+        let is_built = is_building(self.function.op(original)) || original.is_global();
         let whole_type = self.function.type_of(self.globals, original);
         if self.globals.shape(whole_type).is_none()
             && self.is_out_of_range(whole_type, &self.function.operands(value)[1..])

@@ -41,7 +41,7 @@ struct Slot {
 
 impl Slot {
     /// Takes in an access. They come in dominator order.
-    #[inline]
+    #[cfg_attr(not(for_size), inline(always))]
     fn note(
         &mut self,
         block: Block,

@@ -147,7 +147,9 @@ impl Renamer<'_, '_, '_> {
     #[inline]
     fn rewrite(&mut self, function: &mut Function, value: Value, path: Path) -> Result {
         let (data, node) = (&self.tree.paths[path], &function[value]);
+        let stays = || data.slots().is_empty() && !data.marks.intersects(Marks::VOID | Marks::COMPONENT);
         let replacement = match node.op {
+            op if !data.marks.contains(Marks::SLOT) && op != Op::Opaque && stays() => return Ok(()),
             _ if !data.marks.contains(Marks::SLOT) => match self.rewrite_other(function, value, path)? {
                 Some(replacement) => replacement,
                 None => return Ok(()),

@@ -3,7 +3,7 @@
 use super::paths::{ANY, Marks, NOWHERE, Path, PathData, Tree};
 use crate::cause::Result;
 use crate::graph::{Block, Dominators};
-use crate::ir::{BlockData, Builder, Flags, Function, GlobalFlags, Globals, Note, Type, Value};
+use crate::ir::{Builder, Flags, Function, GlobalFlags, Globals, Note, Type, Value};
 use crate::mem::{Region, Table, Vec};
 use crate::op::Op;
 use crate::op::spv::{decoration, memory_access};
@@ -111,20 +111,11 @@ impl Scanner<'_, '_, '_, '_> {
 
     #[inline]
     fn scan_block(&mut self, function: &mut Function, block: Block) -> Result {
-        let BlockData { first: mut value, edges, .. } = function[block];
-        while let Some(node) = function.nodes.get(value) {
-            let next = node.next();
-            // The verifier lets no pointer into other arithmetic, nor into those that are skipped below.
-            if !node.op.is_arithmetic() || matches!(node.op, Op::Select | Op::Bitcast) {
-                match node.op {
-                    Op::Extract | Op::Shuffle | Op::Jump | Op::Branch | Op::Switch => {}
-                    Op::Load | Op::Store => self.scan_transfer(function, value)?,
-                    _ => self.scan_other(function, value)?,
-                }
-            }
-            value = next;
+        let mut first = function[block].first;
+        while let Some(copy) = self.scan_up_to_copy(function, first)? {
+            first = self.split_copy(function, copy)?;
         }
-        for edge in &(**function.edges)[edges.range()] {
+        for edge in &(**function.edges)[function[block].edges.range()] {
             for index in 0..edge.args.len as usize {
                 if let Some(path) = self.path_of(function.pool[edge.args.start as usize + index]) {
                     self.escape(function, path, function.params(edge.to)[index], 0)?;
@@ -134,44 +125,63 @@ impl Scanner<'_, '_, '_, '_> {
         Ok(())
     }
 
+    /// Scans the instructions from `next` on, but stops at a copy that must be split.
+    #[inline]
+    fn scan_up_to_copy(&mut self, function: &Function, mut next: Value) -> Result<Option<Value>> {
+        while let Some(node) = function.nodes.get(next) {
+            let value = core::mem::replace(&mut next, node.next());
+            // The verifier lets no pointer into other arithmetic, nor into those that are skipped below.
+            if node.op.is_arithmetic() && !matches!(node.op, Op::Select | Op::Bitcast) {
+                continue;
+            }
+            match node.op {
+                Op::Extract | Op::Shuffle | Op::Jump | Op::Branch | Op::Switch => {}
+                Op::Load => self.scan_transfer(function, value, false)?,
+                Op::Store => self.scan_transfer(function, value, true)?,
+                Op::Variable => {
+                    let path = self.add_variable(node.ty, node.notes, function.operands(value).get(1).copied())?;
+                    self.add_pointer(value, path)?;
+                }
+                Op::Access | Op::InBoundsAccess | Op::Copy => self.scan_chain(function, value, 1)?,
+                Op::PtrAccess | Op::InBoundsPtrAccess if self.globals.bits(function.operands(value)[1]) == Some(0) => {
+                    self.scan_chain(function, value, 2)?;
+                }
+                Op::CopyMemory if self.is_simple_copy(function.operands(value)) => return Ok(Some(value)),
+                _ => self.scan_operands(function, value)?,
+            }
+        }
+        Ok(None)
+    }
+
     /// A load or a store.
     #[cfg_attr(not(for_size), inline(always))]
-    fn scan_transfer(&mut self, function: &Function, value: Value) -> Result {
-        let is_plain =
-            |rest: &[Value]| rest.first().is_none_or(|&mask| self.globals.word(mask) & memory_access::VOLATILE == 0);
-        let (pointer, marks) = match (function[value].op, function.operands(value)) {
-            (Op::Load, &[pointer, ref rest @ ..]) if is_plain(rest) => (pointer, Marks::LOADED | Marks::READ),
-            (Op::Store, &[pointer, stored, ref rest @ ..]) if is_plain(rest) => {
-                self.path_of(stored).map_or(Ok(()), |path| self.escape(function, path, value, 1))?;
-                (pointer, Marks::STORED)
-            }
-            _ => return self.scan_operands(function, value),
-        };
-        let Some(path) = self.path_of(pointer) else { return Ok(()) };
-        self.uses.tree.mark(path, marks);
+    fn scan_transfer(&mut self, function: &Function, value: Value, is_store: bool) -> Result {
+        let operands = function.operands(value);
+        let mask = operands.get(1 + usize::from(is_store));
+        if mask.is_some_and(|&mask| self.globals.word(mask) & memory_access::VOLATILE != 0) {
+            return self.scan_operands(function, value);
+        }
+        if is_store && let Some(path) = self.path_of(operands[1]) {
+            self.escape(function, path, value, 1)?;
+        }
+        let Some(path) = self.path_of(operands[0]) else { return Ok(()) };
+        self.uses.tree.mark(path, if is_store { Marks::STORED } else { Marks::LOADED | Marks::READ });
         self.uses.accesses.push((value, path))
     }
 
+    /// An access chain whose indices start at operand `first`.
     #[cfg_attr(not(for_size), inline(always))]
-    fn scan_other(&mut self, function: &mut Function, value: Value) -> Result {
-        let (node, operands) = (&function[value], function.operands(value));
-        let path = match (node.op, operands) {
-            (Op::Variable, _) => self.add_variable(node.ty, node.notes, operands.get(1).copied())?,
-            (Op::Access | Op::InBoundsAccess | Op::Copy, &[base, ..]) => match self.path_of(base) {
-                Some(path) => self.descend(path, value, operands, 1)?,
-                None => return Ok(()),
-            },
-            (Op::PtrAccess | Op::InBoundsPtrAccess, &[base, element, ..]) if self.globals.bits(element) == Some(0) => {
-                let Some(path) = self.path_of(base) else { return Ok(()) };
-                self.descend(path, value, operands, 2)?
-            }
-            (Op::CopyMemory, &[target, source, ref rest @ ..]) if self.is_simple_copy(target, source, rest) => {
-                return self.split_copy(function, value);
-            }
-            _ => return self.scan_operands(function, value),
-        };
-        self.local_paths[value] = path;
-        self.uses.accesses.push((value, path))
+    fn scan_chain(&mut self, function: &Function, chain: Value, first: usize) -> Result {
+        let operands = function.operands(chain);
+        let Some(base) = self.path_of(operands[0]) else { return Ok(()) };
+        let path = self.descend(base, chain, operands, first)?;
+        self.add_pointer(chain, path)
+    }
+
+    #[cfg_attr(not(for_size), inline(always))]
+    fn add_pointer(&mut self, pointer: Value, path: Path) -> Result {
+        self.local_paths[pointer] = path;
+        self.uses.accesses.push((pointer, path))
     }
 
     #[inline(never)]
@@ -221,22 +231,23 @@ impl Scanner<'_, '_, '_, '_> {
     }
 
     /// Whether a copy touches a variable, and means the same as a load and a store.
-    fn is_simple_copy(&self, target: Value, source: Value, memory_operands: &[Value]) -> bool {
+    fn is_simple_copy(&self, operands: &[Value]) -> bool {
+        let &[target, source, ref memory_operands @ ..] = operands else { return false };
         let is_aligned =
             memory_operands.len() == 2 && memory_operands[0] == Value::short(memory_access::ALIGNED as u16);
         (memory_operands.is_empty() || is_aligned) && self.path_of(target).or(self.path_of(source)).is_some()
     }
 
+    /// Turns it into a load and a store, and returns the load.
     #[inline(never)]
-    fn split_copy(&mut self, function: &mut Function, copy: Value) -> Result {
+    fn split_copy(&mut self, function: &mut Function, copy: Value) -> Result<Value> {
         let mut operands: heapless::Vec<Value, 4> = function.operands(copy).iter().copied().collect();
         let path = self.path_of(operands[0]).or(self.path_of(operands[1]));
         let ty = path.map_or(Type::NONE, |path| self.uses.tree.paths[path].ty);
         operands[1] = Builder::before(self.globals, function, copy).add(Op::Load, ty, &operands[1..])?;
         function[copy].op = Op::Store;
         self.uses.has_split_copies = true;
-        function.set_operands(copy, &operands)?;
-        [operands[1], copy].into_iter().try_for_each(|value| self.scan_transfer(function, value))
+        function.set_operands(copy, &operands).map(|()| operands[1])
     }
 
     /// A pointer that is an address may reach all of its variable.
