@@ -148,7 +148,6 @@ impl<'a> Globals<'a> {
 
     /// The first global from number `first` on that has one of these opcodes.
     #[cfg_attr(not(for_size), inline(always))]
-    #[allow(clippy::manual_contains, reason = "`contains` is made for long slices, and is not inlined")]
     pub fn next_of(&self, first: usize, opcodes: &[u16]) -> Option<Value> {
         let found = self.items.get(first..)?.iter().position(|global| opcodes.contains(&global.opcode));
         Some(Value::global(first + found?))
