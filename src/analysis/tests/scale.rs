@@ -105,3 +105,22 @@ fn loops_nested_five_thousand_deep() {
     });
     assert_eq!(counted, 5000);
 }
+
+/// Each counter interrupts the one query: in the search if it goes on from the last, and among the guards if not.
+#[test]
+fn one_query_after_twenty_thousand_loops() {
+    for goes_on in [true, false] {
+        let mut program = Program::new(&[INT]);
+        for number in 0..20_000 {
+            if number == 0 || !goes_on {
+                program.set(0, int(3 * number));
+            }
+            program.repeat(|program, merge| {
+                leave_if(program, 0, Op::UGe, int(3 * number + 3), merge);
+                program.update(0, Op::IAdd, int(1));
+            });
+        }
+        let program = program.finish();
+        assert_eq!(bounds(&program, &[(program.get(0), program.current)]), [(60_000, 60_000)]);
+    }
+}
