@@ -65,9 +65,9 @@ impl ValueRange {
     }
 
     /// The bounds of a float that is no NaN. They may be infinite, and a negative zero counts as less than zero.
+    #[inline]
     pub fn float(&self) -> Option<RangeInclusive<f64>> {
-        let (low, high) = self.defined().as_float()?.converted(Format::new(64)).bounds();
-        Some(f64::from_bits(low)..=f64::from_bits(high))
+        self.defined().as_float().map(|it| it.format.double_at_rank(it.low)..=it.format.double_at_rank(it.high))
     }
 
     /// Whether a float may be a NaN.

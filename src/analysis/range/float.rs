@@ -34,6 +34,23 @@ impl Format {
         if rank < 0 { !rank as u64 | self.sign_bit() } else { rank as u64 }
     }
 
+    /// The double that equals the float of a rank.
+    #[inline]
+    pub fn double_at_rank(self, rank: i64) -> f64 {
+        const DOUBLE: Format = Format::new(64);
+        let magnitude = rank.max(!rank) as u64;
+        let wide = match magnitude {
+            0 => 0,
+            _ if magnitude == self.infinity() => DOUBLE.infinity(),
+            _ if magnitude < self.least_normal() => FloatUnit::new(DOUBLE, Rounding::Up).convert(self, magnitude),
+            _ => {
+                let rebias = ((DOUBLE.bias() - self.bias()) as u64) << DOUBLE.fraction_bits;
+                (magnitude << (DOUBLE.fraction_bits - self.fraction_bits)) + rebias
+            }
+        };
+        f64::from_bits(wide | rank as u64 & DOUBLE.sign_bit())
+    }
+
     /// The rank of infinity. That of `-x` is always `!rank(x)`.
     #[inline]
     pub(super) fn top(self) -> i64 {

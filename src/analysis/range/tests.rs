@@ -360,3 +360,16 @@ fn float_rules_are_tight() {
     let past_pi = operation(Op::Sin, Precision::Ordinary, F32, F32).apply(&mut [large], &[FloatMode::LOOSEST; 3]);
     assert!(past_pi.is_any());
 }
+
+#[test]
+fn a_bound_as_a_double_is_its_conversion() {
+    for format in [16, 32, 64].map(Format::new) {
+        let mut rng = Rng(format.bits.into());
+        let (top, normal) = (format.top(), format.least_normal() as i64);
+        let seeded = (0..40_000).map(|_| (rng.next() % top as u64) as i64);
+        for rank in [0, 1, normal - 1, normal, top - 1, top].into_iter().chain(seeded).flat_map(|it| [it, !it]) {
+            let converted = FloatRange::between(format, rank, rank).converted(Format::new(64));
+            assert_eq!(format.double_at_rank(rank).to_bits(), converted.bounds().0, "rank {rank} of {format:?}");
+        }
+    }
+}
