@@ -173,6 +173,8 @@ fn faults_in_functions_have_a_cause_and_a_place() {
         ("%y: u32 = iadd %x, ^%y\nreturn", "not defined above"),
         ("%y: u32 = iadd %x, ^1\nreturn", "needs its type"),
         ("^%y: u32 = iadd %x, f32(1.0)\nreturn", "wrong type"),
+        ("^%y: u32 = extract %x\nreturn", "number of operands"),
+        ("^%y: u32 = insert %x, %x\nreturn", "number of operands"),
         ("^%x: u32 = copy %x\nreturn", "defined twice"),
         ("^iadd %x, %x\nreturn", "needs a name"),
         ("%y: u32 = ^umin %x, %x\nreturn", "does not import"),

@@ -15,6 +15,9 @@ use crate::cause::{Cause, Result};
 use crate::graph::{Block, Loop, Predecessor};
 use crate::mem::{Table, Vec};
 
+/// Each phi of a loop looks at its exits, so only at the first ones.
+const MOST_EXITS: usize = 64;
+
 /// How far a loop's integer phi gets from the value that it enters with.
 pub(super) struct Drift {
     /// What one iteration adds, and how many there are at most.
@@ -174,7 +177,7 @@ impl<'a> Counts<'a> {
         let is_tight = step.as_constant().is_some() && (starts_alike || span.is_exact());
 
         let (mut in_body, mut most) = (heapless::Vec::new(), count);
-        for (exit, span) in control.exits(of).iter().zip(exits).filter(|(_, span)| span.latest != 0) {
+        for (exit, span) in control.exits(of).iter().zip(exits).take(MOST_EXITS).filter(|(_, span)| span.latest != 0) {
             if span.latest <= most.into() && !in_body.is_full() {
                 let body = ssa.successor(exit.edge.block, (exit.edge.index == 0).into());
                 // A switch's default may go where the case that leaves does.

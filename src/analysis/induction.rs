@@ -2,7 +2,7 @@
 
 use super::facts::Fact;
 use super::node::{BACK, ENTRY, NodeId, Rule};
-use super::{Analysis, IntRange, Range, Ssa, Term};
+use super::{Analysis, IntRange, Lane, Range, Ssa, Term};
 use crate::cause::Result;
 use crate::graph::{Block, Loop};
 use crate::op::{Op, Scalar};
@@ -40,24 +40,25 @@ pub(crate) struct Induction {
 impl Analysis<'_> {
     /// `None` unless the term is a phi of a loop's header that changes, by an invariant step or by bounded sums.
     pub fn induction(&mut self, ssa: &impl Ssa, term: Term) -> Result<Option<Induction>> {
+        let Term::Lane(lane) = term else { return Ok(None) };
         let phi = self.with_counts(ssa, |graph| {
-            let phi = graph.identify(term)?;
+            let phi = graph.look_up(lane)?;
             let Some(&node) = graph.store.node(phi).filter(|node| node.rule == Rule::Header) else { return Ok(None) };
             let Some(of) = graph.control.regular_loop(node.block) else { return Ok(None) };
             Ok(Some((of, node.scalar, graph.settle_input(NodeId(phi.0), ENTRY)?)))
         })?;
         let Some((of, scalar, start)) = phi else { return Ok(None) };
         self.begin()?;
-        let step = self.step_of(ssa, of, term)?;
+        let step = self.step_of(ssa, of, lane)?;
         self.is_spoilt = false;
         Ok(self.describe_induction(of, scalar, start, step))
     }
 
     /// The step, on the graph that knows no counts, and the operation that applies it, if it is invariant.
     #[inline(never)]
-    fn step_of(&mut self, ssa: &impl Ssa, of: Loop, phi: Term) -> Result<(Fact, Option<Op>)> {
+    fn step_of(&mut self, ssa: &impl Ssa, of: Loop, phi: Lane) -> Result<(Fact, Option<Op>)> {
         let mut graph = self.counts.graph(ssa, &self.control);
-        let phi = NodeId(graph.identify(phi)?.0);
+        let phi = NodeId(graph.look_up(phi)?.0);
         let next = graph.sole_input(phi, BACK)?;
         if let Some(op) = graph.inside(of, next).and_then(|node| node.full_width_op())
             && stepping(op).is_some()

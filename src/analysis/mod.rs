@@ -151,10 +151,12 @@ impl<'a> Analysis<'a> {
 
     /// As `range` in a block, but often tighter for an integer. Each call may cost as much as dozens of new values.
     pub fn range_looking_closer(&mut self, ssa: &impl Ssa, term: Term, block: Block) -> Result<Range> {
-        if !self.control.flow.is_reachable(block) {
-            return Ok(Range::Empty);
+        match term {
+            Term::Lane(lane) if self.control.flow.is_reachable(block) => {
+                self.with_counts(ssa, |graph| graph.look_up(lane).and_then(|value| graph.look_closer(value, block)))
+            }
+            _ => self.range(ssa, term, Some(block)),
         }
-        self.with_counts(ssa, |graph| graph.identify(term).and_then(|value| graph.look_closer(value, block)))
     }
 
     pub fn trips(&mut self, ssa: &impl Ssa, of: Loop) -> Result<Trips> {
@@ -187,9 +189,10 @@ impl<'a> Analysis<'a> {
 
     /// Whether one value would serve for the term in all iterations of one run of the loop.
     pub fn is_invariant(&mut self, ssa: &impl Ssa, term: Term, of: Loop) -> Result<bool> {
+        let Term::Lane(lane) = term else { return Ok(term != Term::Undefined) };
         self.begin()?;
         let mut graph = self.counts.graph(ssa, &self.control);
-        let value = graph.identify(term)?;
+        let value = graph.look_up(lane)?;
         let is_invariant = graph.can_be_hoisted(&mut self.homes, of, value)?;
         self.is_spoilt = false;
         Ok(is_invariant)

@@ -26,6 +26,8 @@ pub(super) struct Body<'a> {
     has_blocks: bool,
     pub has_replacements: bool,
     doubts: Vec<'a, Doubt>,
+    /// The last node that is in doubt as a whole.
+    doubted: Value,
     /// The offsets of the switches and then of the phis, which need all values and edges to be there.
     pub switches: Vec<'a, (Block, u32)>,
     pub phis: Vec<'a, u32>,
@@ -43,6 +45,7 @@ impl<'a> Body<'a> {
             has_blocks: false,
             has_replacements: false,
             doubts: Vec::new(arena.scratch()),
+            doubted: Value::NONE,
             switches: Vec::new(arena.scratch()),
             phis: Vec::new(arena.scratch()),
         }
@@ -54,11 +57,12 @@ impl<'a> Body<'a> {
         self.doubts.push(Doubt { user: Value::new(self.function.nodes.len()), operand })
     }
 
+    /// Once for each node, since the verifier then looks at all of its operands.
     #[cold]
     #[inline(never)]
     pub fn doubt_all(&mut self) -> Result<(), Cause> {
-        let is_known = |doubt: &Doubt| doubt.user.index() == self.function.nodes.len() && doubt.operand == Value::NONE;
-        if self.doubts.last().is_some_and(is_known) { Ok(()) } else { self.doubt(Value::NONE) }
+        let next = Value::new(self.function.nodes.len());
+        if core::mem::replace(&mut self.doubted, next) == next { Ok(()) } else { self.doubt(Value::NONE) }
     }
 
     /// Follows a node that is no instruction.
@@ -83,6 +87,7 @@ impl Reader<'_, '_> {
         function.nodes.reserve_exact(extent.nodes as usize)?;
         (body.has_blocks, body.has_replacements, body.unread) = (false, false, Stamp::unread(id.index()));
         (body.first, body.entry) = (body.entry.plus(1), body.entry.plus(1 + extent.blocks));
+        body.doubted = Value::NONE;
         (self.stamp, self.location) = (body.entry, Location::NONE);
         self.read_body(extent.start as usize + self.instruction_at(extent.start).len(), extent.end as usize)?;
         self.stamp = self.body.first;

@@ -111,6 +111,29 @@ def with_bound(bound: int) -> bytes:
     return struct.pack("<14I", *head, *capabilities, *model, *void)
 
 
+def wide_with_forward_uses() -> bytes:
+    """Instructions of 64,000 operands, which come in turn from an earlier block and from one that is written later."""
+
+    def op(code: int, *operands: int) -> list[int]:
+        return [len(operands) + 1 << 16 | code, *operands]
+
+    count, users = 32_000, 8
+    void, signature, word, length, array, function, entry, early, using, late, forward, first = range(1, 13)
+    sums = range(first + users, first + users + count)
+    parts = [part for early_sum in sums for part in (forward, early_sum)]
+    instructions = [
+        [0x07230203, 0x10300, 0, sums.stop, 0, *op(17, 1), *op(17, 5), *op(14, 0, 1)],
+        op(19, void) + op(33, signature, void) + op(21, word, 32, 0),
+        op(43, word, length, len(parts)) + op(28, array, word, length),
+        op(54, void, function, 0, signature) + op(248, entry) + op(249, early) + op(248, early),
+        *(op(128, word, early_sum, length, length) for early_sum in sums),
+        op(249, late) + op(248, using),
+        *(op(80, array, first + user, *parts) for user in range(users)),
+        op(253) + op(248, late) + op(128, word, forward, length, length) + op(249, using) + op(56),
+    ]
+    return b"".join(struct.pack(f"<{len(words)}I", *words) for words in instructions)
+
+
 # Each with a part of the message that refuses it, or "" if it must be handled.
 MODULES: dict[str, tuple[Callable[[], bytes], str]] = {
     "a call tree that doubles 40 times": (doubling_calls, "too large"),
@@ -123,6 +146,7 @@ MODULES: dict[str, tuple[Callable[[], bytes], str]] = {
     "parts of an array of 2^31 elements": (lambda: indexed("", "u32[2147483648]", "2147483647", "%x"), ""),
     "a chain of 100,000 calls": (chain_of_calls, ""),
     "a call tree of empty functions": (lambda: doubling_calls().replace(b"store @word, u32(1)", b""), "too large"),
+    "wide instructions with forward uses": (wide_with_forward_uses, ""),
     "the largest id bound": (lambda: with_bound(4_194_303), ""),
     "an id bound of one more": (lambda: with_bound(4_194_304), "bound"),
     "an id bound of 2^32": (lambda: with_bound(2**32 - 1), "bound"),

@@ -165,8 +165,10 @@ impl Typing<'_> {
                 }
                 None => is_made_of(globals, ty, parts, |part| self.type_of(part)),
             },
-            (Op::Extract, &[whole, ref indices @ ..]) => self.part_type(self.type_of(whole), indices)? == ty,
-            (Op::Insert, &[part, whole, ref indices @ ..]) => {
+            (Op::Extract, &[whole, ref indices @ ..]) if !indices.is_empty() => {
+                self.part_type(self.type_of(whole), indices)? == ty
+            }
+            (Op::Insert, &[part, whole, ref indices @ ..]) if !indices.is_empty() => {
                 self.type_of(whole) == ty && self.part_type(ty, indices)? == self.type_of(part)
             }
             (Op::Shuffle, &[first, second, ref picks @ ..]) => {

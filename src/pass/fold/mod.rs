@@ -49,7 +49,8 @@ pub(super) fn run(globals: &mut Globals, function: &mut Function, scratch: Regio
         if !core::mem::take(&mut folder.must_repeat) {
             return Ok(changed);
         }
-        folder.is_stale = false;
+        // In an irreducible cycle, a parameter may have given way to a value that is folded later.
+        folder.is_stale = !folder.is_structured;
         folder.blocks.iter_mut().for_each(|state| *state = State { is_stale: state.is_stale, ..State::UNSEEN });
     }
     folder.function.resolve_all();
@@ -141,7 +142,8 @@ impl Folder<'_, '_, '_, '_> {
         if self.is_structured {
             name_blocks(&mut self.blocks, block, data);
         }
-        if has_params && block != Function::ENTRY {
+        // What only later blocks bring may come from this one, in a cycle that is cut off.
+        if has_params && arrival != Edge::NONE {
             self.fold_params(block, position)?;
         }
         if is_reentered {
