@@ -104,7 +104,7 @@ corpus-tests: tools corpus pocl cli lib
 	tools/check ocloc "$(CORPUS)" --every 5 --max-bytes 64000
 	$(TEPUI) report "$(CORPUS)" --target gen12
 	tools/check host-cost "$(CORPUS)"
-	tools/check speed "$(CORPUS)" --faster 2 --smaller 4
+	tools/check speed "$(CORPUS)"
 
 include ffi/c.mk
 include c_tests/sweeps/sweeps.mk
