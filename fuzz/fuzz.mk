@@ -6,7 +6,7 @@ FUZZ_LENGTH = -max_total_time=$(FUZZ_SECONDS)
 FUZZ_TARGETS ?= read parse host patch
 CARGO_FUZZ = cargo-fuzz@0.13.2
 # No sanitizer, since those need a nightly compiler. Debug assertions and overflow checks are on.
-FUZZ_FLAGS = --sanitizer none --release --debug-assertions --no-trace-compares --codegen-units 16
+FUZZ_FLAGS = --sanitizer none --release --debug-assertions --no-trace-compares --codegen-units 64
 FUZZ_CARGO = PATH="$(CURDIR)/build/cargo/bin:$$PATH" cargo fuzz
 
 .PHONY: fuzz fuzz-briefly fuzz-targets

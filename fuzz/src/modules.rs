@@ -189,7 +189,8 @@ fn analyze(module: &Module) -> Result {
         }
         facts.indices().try_for_each(|index| index.map(drop))?;
         facts.multiplies().try_for_each(|multiply| multiply.map(drop))?;
-        for operand in facts.arithmetic_operands() {
+        // Nothing checks the types of an opaque instruction, so it may name a function, which has no range.
+        for operand in facts.arithmetic_operands().filter(|operand| module.view(Some(operand.value)).is_err()) {
             facts.range(operand.value, 0, Some(operand.block)).and(facts.bits_used(operand.value, 0))?;
         }
     }
