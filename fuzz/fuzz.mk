@@ -22,7 +22,8 @@ build/fuzz/seeded: fuzz/seeds | conda cli
 
 fuzz: fuzz-targets build/fuzz/seeded
 	for target in $(FUZZ_TARGETS); do $(FUZZ_CARGO) run $(FUZZ_FLAGS) $$target build/fuzz/$$target -- \
-		$(FUZZ_LENGTH) -max_len=12000 -len_control=0 -timeout=60 -verbosity=0 -print_final_stats=1 || exit; done
+		$(FUZZ_LENGTH) -max_len=12000 -len_control=0 -timeout=60 -verbosity=0 -print_funcs=0 -print_final_stats=1 \
+		|| exit; done
 
 fuzz-briefly: FUZZ_LENGTH = -runs=5000 -seed=1
 fuzz-briefly: fuzz

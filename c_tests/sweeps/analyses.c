@@ -25,7 +25,8 @@ static void describe(void *user, uint64_t value, uint32_t component, tepui_host_
     *description = values[value % VALUES];
 }
 
-static void phi_source(void *user, uint64_t phi, uint32_t component, uint32_t from, uint32_t edge, tepui_host_source *source)
+static void phi_source(void *user, uint64_t phi, uint32_t component, uint32_t from, uint32_t edge,
+                       tepui_host_source *source)
 {
     (void)user, (void)component, (void)edge;
     *source = values[phi].sources[from == 2];
@@ -56,7 +57,7 @@ static tepui_status ask(trial *t, tepui_analysis analysis, int query, uint32_t n
     tepui_context *context = t->context;
     tepui_loop loop = {.size = sizeof loop};
     tepui_loop_exit exit = {.size = sizeof exit};
-    tepui_induction induction = {.size = sizeof induction};
+    tepui_induction counter = {.size = sizeof counter};
     tepui_range range = {.size = sizeof range}, step = range;
     uint64_t wide = 0;
     uint32_t narrow[2] = {0};
@@ -69,7 +70,7 @@ static tepui_status ask(trial *t, tepui_analysis analysis, int query, uint32_t n
     case LOOP_UNIFORM: TRY(tepui_analysis_is_loop_uniform(context, analysis, number, &truth)); break;
     case BRANCH: TRY(tepui_analysis_is_branch_uniform(context, analysis, number, &truth)); break;
     case INVARIANT: TRY(tepui_analysis_is_invariant(context, analysis, number, 0, header, &truth)); break;
-    case INDUCTION: TRY(tepui_analysis_get_induction(context, analysis, number, 0, 0, &induction, &range, &step)); break;
+    case INDUCTION: TRY(tepui_analysis_get_induction(context, analysis, number, 0, 0, &counter, &range, &step)); break;
     case FITS: TRY(tepui_analysis_get_multiply_fits(context, analysis, number, narrow, narrow + 1)); break;
     case WRAPS: TRY(tepui_analysis_get_wraps(context, analysis, number, 0, number, 0, TEPUI_NO_BLOCK, narrow)); break;
     case BITS: TRY(tepui_analysis_get_bits_used(context, analysis, number, 0, &wide)); break;
@@ -77,7 +78,7 @@ static tepui_status ask(trial *t, tepui_analysis analysis, int query, uint32_t n
     default: TRY(tepui_analysis_get_range(context, analysis, number, 0, TEPUI_NO_BLOCK, 0, &range));
     }
     loop.file = NULL;
-    KEEP(loop), KEEP(exit), KEEP(induction), KEEP(range), KEEP(step), KEEP(wide), KEEP(narrow), KEEP(truth);
+    KEEP(loop), KEEP(exit), KEEP(counter), KEEP(range), KEEP(step), KEEP(wide), KEEP(narrow), KEEP(truth);
     return TEPUI_OK;
 }
 
@@ -149,13 +150,15 @@ static tepui_status asking(trial *t, const void *input)
 
 /* A switch into a cycle with two entries, inside a loop. */
 static const uint32_t tangle_offsets[] = {0, 1, 4, 5, 7, 9, 9}, tangle_successors[] = {1, 2, 3, 4, 3, 2, 4, 1, 5};
-static const uint32_t tangle_merges[] = {TEPUI_NO_BLOCK, 5, TEPUI_NO_BLOCK, TEPUI_NO_BLOCK, TEPUI_NO_BLOCK, TEPUI_NO_BLOCK};
+static const uint32_t tangle_merges[] = {
+    TEPUI_NO_BLOCK, 5, TEPUI_NO_BLOCK, TEPUI_NO_BLOCK, TEPUI_NO_BLOCK, TEPUI_NO_BLOCK};
 static const tepui_cfg tangle = {sizeof tangle, 6, 0, tangle_offsets, tangle_successors, NULL, tangle_merges, NULL};
 
 static tepui_status making_tables(trial *t, const void *input)
 {
     uint32_t rows[8][6] = {{0}};
-    const tepui_cfg_tables tables = {sizeof tables, rows[0], rows[1], rows[2], rows[3], rows[4], rows[5], rows[6], rows[7]};
+    const tepui_cfg_tables tables = {
+        sizeof tables, rows[0], rows[1], rows[2], rows[3], rows[4], rows[5], rows[6], rows[7]};
     limit_work(t);
     TRY(tepui_cfg_analyze(t->context, input, &tables));
     KEEP(rows);

@@ -22,8 +22,8 @@ static struct {
 
 void fail(const char *file, int line, const char *condition)
 {
-    fprintf(stderr, "%s:%d: %s, with %zu bytes and a budget of %llu: failed: %s\n", file, line, current.name, current.size,
-            (unsigned long long)current.budget, condition);
+    fprintf(stderr, "%s:%d: %s, with %zu bytes and a budget of %llu: failed: %s\n", file, line, current.name,
+            current.size, (unsigned long long)current.budget, condition);
     exit(1);
 }
 

@@ -74,7 +74,8 @@ static tepui_status patching(trial *t, const void *input)
     const file *in = input;
     const tepui_specialization radius = {.id = 0, .bits = 3};
     const tepui_rebinding moved = {.binding = 1, .new_binding = 7};
-    const tepui_patch_options options = {sizeof options, NULL, &radius, 1, &moved, 1, 4, 100, TEPUI_PATCH_CLAMP_INDICES, 0};
+    const tepui_patch_options options = {
+        sizeof options, NULL, &radius, 1, &moved, 1, 4, 100, TEPUI_PATCH_CLAMP_INDICES, 0};
     tepui_patch_report report = {.size = sizeof report};
     uint32_t words[MOST_WORDS];
     size_t count;
@@ -229,9 +230,15 @@ static void sweep_file(const char *path, job *run)
 void sweep_modules(void)
 {
     const use uses[] = {
-        {.call = change, .pass = "specialize"}, {.call = change, .pass = "freeze"},  {.call = change, .pass = "target"},
-        {.call = change, .pass = "verify"},     {.call = change, .pass = "compact"}, {.call = write_out, .pass = "print"},
-        {.call = write_out, .pass = "write"},   {.call = clone_part, .pass = "main"}, {.call = walk, .pass = "walk"},
+        {.call = change, .pass = "specialize"},
+        {.call = change, .pass = "freeze"},
+        {.call = change, .pass = "target"},
+        {.call = change, .pass = "verify"},
+        {.call = change, .pass = "compact"},
+        {.call = write_out, .pass = "print"},
+        {.call = write_out, .pass = "write"},
+        {.call = clone_part, .pass = "main"},
+        {.call = walk, .pass = "walk"},
         {.call = interpret, .pass = "interpret"},
     };
     sweep_file(BLUR, reading);

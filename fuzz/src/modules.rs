@@ -1,7 +1,7 @@
 //! The targets that take a module. An input is a file that the command can read.
 //!
 //! What is done with it follows from a seed: SPIR-V's generator word, or the last bytes of a text. `TEPUI_FUZZ_STEPS`
-//! prints those steps. Any may refuse the module, but never with an internal error, and what is written must read again.
+//! prints those steps. Any may refuse the module, but not with an internal error. What is written must read again.
 
 use tepui::{
     AnalysisOptions, Arena, Buffer, Entry, Error, ErrorKind, EventKind, Module, Number, Pass, PatchOptions, Rebinding,
@@ -145,7 +145,7 @@ impl Job {
         options.allowed = self.choices.pick(&[&[], Unguarded::ALL, Unguarded::ALL]);
         self.note(format!("{options:?}"));
         let report = module.patch(&options)?;
-        module.verify().or_else(|error| if is_shortage(&error) { Err(error) } else { panic!("patched: {error}") })?;
+        module.verify().inspect_err(|error| assert!(is_shortage(error), "patched: {error}"))?;
         write_and_read(&module)?;
         let run = Run { seed: self.choices.below(4) as u64, lanes: 8 };
         if self.choices.one_in(3)

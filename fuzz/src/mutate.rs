@@ -62,8 +62,8 @@ fn instructions(words: &[u32]) -> Option<([u32; HEADER_WORDS], Vec<Vec<u32>>)> {
 }
 
 /// What a token of a text may become, beside the others that it has.
-const TOKENS: &str = "bool u8 u16 u32 u64 i8 i16 i32 i64 f16 f32 f64 void undef null true false 0 1 2 3 4 7 16 31 32 63 \
-    255 65536 2147483647 2147483648 4294967295 -1 1.0 -0.0 1e38 inf nan Function Private Workgroup Input Output \
+const TOKENS: &str = "bool u8 u16 u32 u64 i8 i16 i32 i64 f16 f32 f64 void undef null true false 0 1 2 3 4 7 16 31 32 \
+    63 255 65536 2147483647 2147483648 4294967295 -1 1.0 -0.0 1e38 inf nan Function Private Workgroup Input Output \
     StorageBuffer PhysicalStorageBuffer Uniform Kernel Shader Fragment return unreachable";
 
 pub fn text(bytes: &mut [u8], size: usize, most: usize, seed: u32) -> usize {

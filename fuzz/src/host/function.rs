@@ -160,7 +160,8 @@ impl<'g> Function<'g> {
         self.conditions.values().any(|source| (source.value, source.constant_bits) == (id, 0))
     }
 
-    /// `flipped` gives bits to change in each value, and `at` sees the end of each block. Returns the blocks and the stores.
+    /// `flipped` gives bits to change in each value, and `at` sees the end of each block. Returns the edges
+    /// that were taken and the values that were stored.
     pub fn run(&self, seed: u64, flipped: impl Fn(u64) -> u64, mut at: impl FnMut(u32, &Held)) -> Vec<u64> {
         let (mut held, mut trace, mut choices) = (Held::new(), Vec::new(), Seeded(seed));
         let (mut edge, mut block) = (None, self.graph.entry);
