@@ -45,6 +45,9 @@ causes! {
     TooManyRanges Limit "the ranges of a function take more than 4 GiB";
     TooManyCopies Limit "too many pointers or images are used across unstructured jumps";
     TooMuchCargo Limit "jumps carry more than 2^32 values";
+    TooManyWords Limit "an instruction would be longer than SPIR-V's limit of 65535 words";
+    NestedTooDeep Limit "constructs would nest deeper than SPIR-V's limit of 1023";
+    Unstructured Invalid "the shader lacks merge instructions or breaks their rules; run the structurize pass";
     UnterminatedString Invalid "a string has no terminating zero";
     NoInstructionSet Invalid "an operand must be an instruction set";
     SetNotImported Invalid "the operation needs an extended instruction set that the module does not import";

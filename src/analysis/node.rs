@@ -122,7 +122,8 @@ impl Node {
     }
 
     /// A node of up to two inputs, and the word that its rule keeps after them.
-    #[inline]
+    #[cfg_attr(not(for_size), inline)]
+    #[cfg_attr(for_size, inline(never))]
     pub fn binary(rule: Rule, block: Block, scalar: Scalar, [first, second, extra]: [Input; 3]) -> Self {
         Self { operand: (scalar.bits, false), ..Self::new(rule, block, scalar, 2, [first, second, extra, extra]) }
     }

@@ -20,6 +20,11 @@ fn widen(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
 
+/// One function for every call that may grow a table, so that growing is compiled once.
+fn stored_hash<T>(entry: &(u32, T)) -> u64 {
+    widen(entry.0)
+}
+
 /// Finds items, usually handles, whose keys are stored elsewhere.
 pub(crate) struct HashIndex<'a, T>(HashTable<(u32, T), Region<'a>>);
 
@@ -28,9 +33,10 @@ impl<'a, T: Copy> HashIndex<'a, T> {
         Self(HashTable::new_in(region))
     }
 
-    #[inline]
+    #[cfg_attr(not(for_size), inline)]
+    #[cfg_attr(for_size, inline(never))]
     pub fn reserve(&mut self, more: usize) -> Result {
-        self.0.try_reserve(more, |entry| widen(entry.0)).map_err(|_| Cause::OutOfMemory)
+        self.0.try_reserve(more, stored_hash).map_err(|_| Cause::OutOfMemory)
     }
 
     #[inline]
@@ -39,9 +45,10 @@ impl<'a, T: Copy> HashIndex<'a, T> {
     }
 
     /// Adds an item that `find` does not find.
+    #[cfg_attr(for_size, inline(never))]
     pub fn insert(&mut self, hash: u32, item: T) -> Result {
         self.reserve(1)?;
-        self.0.insert_unique(widen(hash), (hash, item), |entry| widen(entry.0));
+        self.0.insert_unique(widen(hash), (hash, item), stored_hash);
         Ok(())
     }
 }
@@ -54,7 +61,8 @@ impl<'a, const N: usize, V: Copy> Map<'a, N, V> {
         Self(HashIndex::new(region))
     }
 
-    #[inline]
+    #[cfg_attr(not(for_size), inline)]
+    #[cfg_attr(for_size, inline(never))]
     pub fn get(&self, key: [u32; N]) -> Option<V> {
         self.0.find(hash_words(key), |entry| entry.0 == key).map(|entry| entry.1)
     }
@@ -64,6 +72,7 @@ impl<'a, const N: usize, V: Copy> Map<'a, N, V> {
         self.0.0.clear();
     }
 
+    #[cfg_attr(for_size, inline(never))]
     pub fn reserve(&mut self, more: usize) -> Result {
         self.0.reserve(more)
     }
@@ -75,6 +84,7 @@ impl<'a, const N: usize, V: Copy> Map<'a, N, V> {
     }
 
     /// Adds the key, or replaces its value.
+    #[cfg_attr(for_size, inline(never))]
     pub fn insert(&mut self, key: [u32; N], value: V) -> Result {
         let hash = hash_words(key);
         match self.0.0.find_mut(widen(hash), |entry| entry.1.0 == key) {

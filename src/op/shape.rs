@@ -29,13 +29,15 @@ impl Scalar {
     }
 
     /// The value with every bit set.
-    #[inline]
+    #[cfg_attr(not(for_size), inline)]
+    #[cfg_attr(for_size, inline(never))]
     pub const fn mask(self) -> u64 {
         u64::MAX >> (64 - self.bits)
     }
 
     /// Reads `value` as two's complement.
-    #[inline]
+    #[cfg_attr(not(for_size), inline)]
+    #[cfg_attr(for_size, inline(never))]
     pub const fn signed(self, value: u64) -> i64 {
         (value << (64 - self.bits)) as i64 >> (64 - self.bits)
     }

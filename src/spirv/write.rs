@@ -1,7 +1,8 @@
 //! Writes SPIR-V. Ids are numbered afresh, in the order in which they are defined.
 
 use super::{HEADER_WORDS, LARGEST_BOUND, MAGIC};
-use crate::error::{Error, Place, Result};
+use crate::cause::{Cause, Result};
+use crate::error::{Error, Place};
 use crate::ir::{
     Directive, Flags, Function, FunctionId, GlobalFlags, List, Location, LocationData, Module, Note, NoteData, Section,
     Value,
@@ -15,7 +16,7 @@ impl Module<'_> {
     /// If that is more than `out` holds, `out` is of no use: call again with enough room.
     /// A shader must be structured, as the `structurize` pass leaves it.
     #[inline(never)]
-    pub fn write_spirv(&self, out: &mut [u32]) -> Result<usize> {
+    pub fn write_spirv(&self, out: &mut [u32]) -> crate::Result<usize> {
         self.check_usable()?;
         let scratch = self.arena.scratch();
         let declarations = self.declarations(self.arena.scratch())?;
@@ -105,7 +106,7 @@ impl Writer<'_> {
         self.bound - 1
     }
 
-    fn write_module(&mut self, declarations: &[Value]) -> Result {
+    fn write_module(&mut self, declarations: &[Value]) -> crate::Result {
         let (module, globals) = (self.module, &self.module.globals);
         let with_opcode = |opcode| declarations.iter().copied().filter(move |&value| globals[value].opcode == opcode);
         self.write_directives(&[Section::Capabilities, Section::Extensions])?;
@@ -126,7 +127,7 @@ impl Writer<'_> {
                 self.write_function(&module.functions[id]).map_err(|error| error.at(Place::Function(id.0)))?;
             }
         }
-        self.write_declarations(declarations, true)
+        Ok(self.write_declarations(declarations, true)?)
     }
 
     fn write_directives(&mut self, sections: &[Section]) -> Result {
@@ -225,8 +226,7 @@ impl Writer<'_> {
 
     pub fn end(&mut self, opcode: u16) -> Result {
         let count = u16::try_from(self.len - self.start);
-        let count =
-            count.map_err(|_| Error::limit("an instruction would be longer than SPIR-V's limit of 65535 words"))?;
+        let count = count.map_err(|_| Cause::TooManyWords)?;
         if let Some(first) = self.out.get_mut(self.start) {
             *first = u32::from(count) << 16 | u32::from(opcode);
         }

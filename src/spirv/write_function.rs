@@ -2,7 +2,7 @@
 
 use super::DEEPEST_NESTING;
 use super::write::Writer;
-use crate::error::{Error, Result};
+use crate::cause::{Cause, Result};
 use crate::graph::{Block, Cfg};
 use crate::ir::{Function, Location, LocationData, Structure, Value};
 use crate::mem::{Handle, Table};
@@ -28,15 +28,13 @@ impl Writer<'_> {
 
     fn check_writable(&self, function: &Function) -> Result {
         if function.structure == Structure::Unstructured && !self.module.globals.traits.is_kernel {
-            return Err(Error::invalid(
-                "the shader lacks merge instructions or breaks their rules; run the structurize pass",
-            ));
+            return Err(Cause::Unstructured);
         }
         let mut depths: Table<Block, u32> = Table::filled(self.module.arena.scratch(), function.blocks.len(), 0)?;
         for &block in function.layout.iter() {
             depths[block] = depths.get(function[block].construct).map_or(0, |depth| depth + 1);
             if depths[block] > DEEPEST_NESTING {
-                return Err(Error::limit("constructs would nest deeper than SPIR-V's limit of 1023"));
+                return Err(Cause::NestedTooDeep);
             }
         }
         Ok(())

@@ -23,7 +23,8 @@ pub(crate) fn low_mask(count: u32) -> u64 {
 }
 
 impl IntRange {
-    #[inline]
+    #[cfg_attr(not(for_size), inline)]
+    #[cfg_attr(for_size, inline(never))]
     pub const fn any(bits: u8) -> Self {
         let unsigned_max = Scalar::int(bits).mask();
         let signed_max = (unsigned_max >> 1) as i64;
@@ -136,12 +137,14 @@ impl IntRange {
 
     // These four add one constraint each. `tightened` then spreads them to the other fields.
 
-    #[inline]
+    #[cfg_attr(not(for_size), inline)]
+    #[cfg_attr(for_size, inline(never))]
     pub(super) fn within_unsigned(self, low: u64, high: u64) -> Self {
         Self { unsigned_min: self.unsigned_min.max(low), unsigned_max: self.unsigned_max.min(high), ..self }
     }
 
-    #[inline]
+    #[cfg_attr(not(for_size), inline)]
+    #[cfg_attr(for_size, inline(never))]
     pub(super) fn within_signed(self, low: i64, high: i64) -> Self {
         Self { signed_min: self.signed_min.max(low), signed_max: self.signed_max.min(high), ..self }
     }
@@ -162,7 +165,8 @@ impl IntRange {
         self
     }
 
-    #[inline]
+    #[cfg_attr(not(for_size), inline)]
+    #[cfg_attr(for_size, inline(never))]
     pub(in crate::analysis) fn with_bits(self, zeros: u64, ones: u64) -> Self {
         Self { zeros: self.zeros | zeros & self.mask(), ones: self.ones | ones & self.mask(), ..self }
     }

@@ -115,7 +115,8 @@ impl IntRange {
     }
 
     /// With every bit flipped, which reverses both orders.
-    #[inline]
+    #[cfg_attr(not(for_size), inline)]
+    #[cfg_attr(for_size, inline(never))]
     pub fn complement(&self) -> Self {
         Self {
             bits: self.bits,
