@@ -14,6 +14,10 @@ FIRMWARE_CC = arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=f
 FIRMWARE_SOURCES = examples/firmware/main.c examples/firmware/board.c
 RUST_VERSION = $(word 2,$(shell rustc --version))
 SYSROOT = $(CURDIR)/build/sysroot
+# docs/firmware.md says what each of these settings saves. Rust's own Arm target always keeps a frame pointer.
+TARGET_$(ARM) = thumbv7em-frameless-none-eabihf
+TARGET_$(RISCV) = $(RISCV)
+FIRMWARE_RUSTFLAGS = -Zunstable-options -Zlocation-detail=none -Cllvm-args=-outliner-benefit-threshold=12
 
 .PHONY: firmware firmware-budgets firmware-libraries sysroot
 
@@ -25,10 +29,17 @@ sysroot:
 	@ln -sf "$$(dirname "$$(rustc --print target-libdir)")" "$(CURDIR)/build/rust-src/lib/rustlib/src" "$(SYSROOT)/lib/rustlib"
 	@printf '#!/bin/sh\nexec "$$@" --sysroot "%s"\n' "$(SYSROOT)" >"$(SYSROOT)/rustc" && chmod +x "$(SYSROOT)/rustc"
 
+build/$(TARGET_$(ARM)).json:
+	@mkdir -p $(@D)
+	RUSTC_BOOTSTRAP=1 rustc -Zunstable-options --print target-spec-json --target $(ARM) | sed /frame-pointer/d >$@
+
+build/$(ARM)/libtepui.a: build/$(TARGET_$(ARM)).json
+
 build/$(ARM)/libtepui.a build/$(RISCV)/libtepui.a: build/%/libtepui.a: sysroot always
 	@mkdir -p $(@D)
-	RUSTC_BOOTSTRAP=1 RUSTC_WRAPPER="$(SYSROOT)/rustc" CARGO_TARGET_DIR=$(@D)/cargo CARGO_BUILD_TARGET=$* \
-		CARGO_PROFILE_RELEASE_OPT_LEVEL=z RUSTFLAGS=-Zlocation-detail=none \
+	RUSTC_BOOTSTRAP=1 RUSTC_WRAPPER="$(SYSROOT)/rustc" CARGO_TARGET_DIR=$(@D)/cargo \
+		RUST_TARGET_PATH="$(CURDIR)/build" CARGO_BUILD_TARGET=$(TARGET_$*) \
+		CARGO_PROFILE_RELEASE_OPT_LEVEL=z RUSTFLAGS="$(FIRMWARE_RUSTFLAGS)" \
 		LD="$(BINUTILS_$*)ld $(LD_FLAGS_$*)" OBJCOPY=$(BINUTILS_$*)objcopy \
 		ffi/build-object $(@D)/tepui.o --no-default-features -Zbuild-std=core,alloc
 	rm -f $@ && $(BINUTILS_$*)ar rcsD $@ $(@D)/tepui.o
@@ -53,6 +64,6 @@ firmware: tools cli build/firmware.elf
 firmware-budgets: firmware-libraries build/firmware.elf build/firmware-whole.elf
 	tools/check imports build/$(ARM)/libtepui.a
 	tools/check imports build/$(RISCV)/libtepui.a
-	tools/check flash build/firmware.elf
-	tools/check stack build/firmware-whole.elf
+	tools/check flash build/firmware.elf --limit 262144
+	tools/check stack build/firmware-whole.elf --limit 8192
 	FIRMWARE_CC="$(FIRMWARE_CC)" tests/firmware/stack-faults $(FIRMWARE_SOURCES) build/$(ARM)/libtepui.a
