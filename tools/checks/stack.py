@@ -18,10 +18,11 @@ from .thumb import Instruction, Program
 
 # The functions that may call through a pointer. Those of the first kind call the driver, whose own frames are its
 # own business. The arena calls the allocator of the C ABI through a table, and that calls the driver.
+# They are matched from the start, since all the analyses of a driver's IR have `Callbacks` further on in their names.
 CALLING_THE_DRIVER = re.compile(
-    r"rust_begin_unwind|tepui_ffi::allocator::Allocator|tepui_ffi::host::Callbacks",
+    r"(__rustc::)?rust_begin_unwind$|<tepui_ffi::allocator::Allocator[ >]|<tepui_ffi::host::Callbacks as ",
 )
-CALLING_THE_ALLOCATOR = re.compile(r"tepui::mem::arena::Lender")
+CALLING_THE_ALLOCATOR = re.compile(r"<tepui::mem::arena::Lender[ >]")
 ALLOCATOR = re.compile(r"<tepui_ffi::allocator::Allocator as core::alloc::global::GlobalAlloc>::")
 
 
@@ -91,6 +92,9 @@ def functions_of(path: Path) -> list[Function]:
             note_stack(functions[-1], instruction.op, instruction.operands, before)
             note_flow(functions[-1], instruction, program)
             before = [before[1], f"{instruction.op} {instruction.operands}"]
+        if symbol.is_outlined() and functions[-1].frame != symbol.saved_link_bytes():
+            # What it takes would stay taken in its caller.
+            functions[-1].fault += "a frame in outlined code"
     return functions
 
 
@@ -108,9 +112,9 @@ def callees_of(functions: list[Function], roots: list[int]) -> dict[int, set[int
         callees = {bisect.bisect(starts, target) - 1 for target in function.targets} - {place}
         callees |= {place} if function.calls_itself else set()
         callees |= {place + 1} if function.falls_through and place + 1 < len(functions) else set()
-        if function.calls_indirectly and CALLING_THE_ALLOCATOR.search(function.name):
+        if function.calls_indirectly and CALLING_THE_ALLOCATOR.match(function.name):
             callees |= {other for other, it in enumerate(functions) if ALLOCATOR.search(it.name)}
-        elif function.calls_indirectly and not CALLING_THE_DRIVER.search(function.name):
+        elif function.calls_indirectly and not CALLING_THE_DRIVER.match(function.name):
             raise Failure(f"{function.name}: an indirect call that is not to the driver")
         graph[place] = callees
         work += callees

@@ -62,6 +62,11 @@ class Symbol:
         """LLVM's outliner has cut it out of its callers, with which it shares all registers."""
         return self.name.startswith("OUTLINED_FUNCTION_")
 
+    def saved_link_bytes(self) -> int:
+        """What outlined code takes off the stack around its own calls, and gives back."""
+        saves = sum(it[1:] == ("str", "lr, [sp, #-8]!") for it in self.code)
+        return 8 * min(saves, sum(it.op == "ldr" and it.operands[2:] == ", [sp], #8" for it in self.code))
+
 
 class Program:
     def __init__(self, path: Path) -> None:
@@ -110,7 +115,8 @@ class Program:
         return targets
 
     def may_write(self, instruction: Instruction, register: str) -> bool:
-        if not instruction.is_call() and instruction.target() not in self.starts:
+        is_tail_call = instruction.op.startswith("bx") and not instruction.returns()
+        if not instruction.is_call() and not is_tail_call and instruction.target() not in self.starts:
             return instruction.may_write(register)
         callee = self.starts.get(instruction.target() or 0)
         if callee and callee.is_outlined():
