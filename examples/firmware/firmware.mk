@@ -14,7 +14,7 @@ FIRMWARE_CC = arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=f
 FIRMWARE_SOURCES = examples/firmware/main.c examples/firmware/board.c
 RUST_VERSION = $(word 2,$(shell rustc --version))
 SYSROOT = $(CURDIR)/build/sysroot
-# docs/firmware.md says what each of these settings saves. Rust's own Arm target always keeps a frame pointer.
+# docs/firmware.md says what each of these settings costs. Rust's own Arm target always keeps a frame pointer.
 TARGET_$(ARM) = thumbv7em-frameless-none-eabihf
 TARGET_$(RISCV) = $(RISCV)
 FIRMWARE_RUSTFLAGS = -Zunstable-options -Zlocation-detail=none -Cllvm-args=-outliner-benefit-threshold=12
