@@ -453,3 +453,16 @@ fn an_extreme_of_a_nan_is_undefined_but_within_its_range() {
         assert_fails(run(&text, &floats([f32::NAN])), ErrorKind::Invalid, "undefined");
     }
 }
+
+#[test]
+fn memory_that_the_analyses_call_shared_is_shared() {
+    let mut options = RunOptions::default();
+    options.checks_facts = true;
+    for class in ["Workgroup", "CrossWorkgroup", "TaskPayloadWorkgroupEXT", "UniformConstant", "PhysicalStorageBuffer"]
+    {
+        let declaration = format!("@pair: u32[2]*{class} = OpVariable {class}");
+        let text =
+            computing(2, &declaration, &format!("%p: u32*{class} = access @pair, u32(1)\n%result: u32 = load %p"));
+        assert_eq!(run_with(&text, &[0, 0], Vec::new(), &options), Ok(vec![0, 0]), "{class}");
+    }
+}

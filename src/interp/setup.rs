@@ -89,9 +89,11 @@ impl<'m, 'w> Machine<'m, 'w> {
             opcode::FUNCTION | opcode::EXT_INST | opcode::EXT_INST_WITH_FORWARD_REFS => return Ok(()),
             opcode::VARIABLE => match globals.word(operands[0]) {
                 storage::UNIFORM | storage::PUSH_CONSTANT | storage::STORAGE_BUFFER => self.shared_slot(len, 0)?,
-                storage::WORKGROUP | storage::CROSS_WORKGROUP | storage::TASK_PAYLOAD | storage::UNIFORM_CONSTANT => {
-                    self.shared_slot(len, self.contents(ty))?
-                }
+                storage::WORKGROUP
+                | storage::CROSS_WORKGROUP
+                | storage::TASK_PAYLOAD
+                | storage::UNIFORM_CONSTANT
+                | storage::PHYSICAL_STORAGE_BUFFER => self.shared_slot(len, self.contents(ty))?,
                 _ => self.private_slot(len, self.contents(ty))?,
             },
             _ => self.shared_slot(len, 0)?,
