@@ -104,13 +104,14 @@ fn strings_keep_every_byte() {
 #[test]
 fn other_files_are_told_apart() {
     let utf16: Vec<u8> = EVERY_FORM.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let cases: [(&[u8], &str); 11] = [
+    let cases: [(&[u8], &str); 12] = [
         (b"", "empty"),
         (b"#version 450\nvoid main() {}", "GLSL"),
         (b"; SPIR-V\nOpCapability Shader", "spirv-as"),
         (&[&[0xFF, 0xFE], &utf16[..]].concat(), "UTF-16"),
         (&utf16, "UTF-16"),
         (b"\x7FELF\x02\x01\x01\0", "binary, but not SPIR-V"),
+        (b"\x1B[32mtir 1\nspirv 1.3\nOpCapability Shader", "colour code"),
         (b"hello", "starts with \"tir 1\""),
         (&PREAMBLE.as_bytes()[6..], "starts with \"tir 1\""),
         (b"tir 2\nwhatever comes", "version 2 of text IR is newer"),

@@ -36,6 +36,7 @@ pub(crate) fn mistaken_input(start: &[u8]) -> Option<Error> {
         [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => "the input is UTF-16 text; text IR must be saved as UTF-8",
         [b'B', b'C', 0xC0, 0xDE, ..] => "the input is LLVM bitcode; translate it with llvm-spirv first",
         [b'D', b'X', b'B', b'C', ..] => "the input is DXBC or DXIL; compile the shader to SPIR-V (dxc -spirv)",
+        [0x1B, b'[', ..] => "the input starts with a terminal's colour code; save it as plain text",
         _ if has(b"OpCapability") || has(b"; SPIR-V") => {
             "the input is SPIR-V assembly; assemble it with spirv-as first"
         }
