@@ -34,10 +34,7 @@ impl<'s> Shared<'s> {
     }
 
     pub fn find(&self, globals: &Globals, opcode: u16, ty: Type, operands: &[Value]) -> Option<Value> {
-        self.0.find(globals.hash(opcode, ty, operands), |value| {
-            let global = &globals[value];
-            global.opcode == opcode && global.ty == ty && globals.same_operands(globals.operands(value), operands)
-        })
+        self.0.find(globals.hash(opcode, ty, operands), |value| globals.says(value, opcode, ty, operands))
     }
 
     /// Adds a global, or else returns the earlier one with its content.
